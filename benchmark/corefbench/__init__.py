@@ -4,41 +4,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from corefbench.cache import cache_dir
-from corefbench.data import (
-    Annotated,
-    Chain,
-    Document,
-    Example,
-    Gold,
-    Prediction,
-    Question,
-    Span,
-    Split,
-)
+from corefbench.data.annotation import Annotated, Example, Gold, Split
+from corefbench.data.documents import Chain, Document, Question, Span
+from corefbench.data.heads import head_of
+from corefbench.data.items import annotate, single_item
+from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError
-from corefbench.heads import head_of
-from corefbench.isolation.environment import Environment
-from corefbench.isolation.system import External, Isolated
-from corefbench.items import annotate, single_item
-from corefbench.plugin import Dataset, DocumentSystem, Options, System
+from corefbench.plugins.base import Dataset, DocumentSystem, Options, System
+from corefbench.plugins.isolation.environment import Environment
+from corefbench.plugins.isolation.system import External, Isolated
 
 if TYPE_CHECKING:
     from corefbench.api import compare, load_dataset, report, run
     from corefbench.formats.files import read_file
     from corefbench.formats.tokenise import tokenise
-    from corefbench.results import Results
-    from corefbench.scorer import score
+    from corefbench.reporting.results import Results
     from corefbench.scoring.clusters import score_chains
+    from corefbench.scoring.files import score
 else:
     # These bring in numpy, which a plugin or `corefbench list` should not wait for.
     _LAZY = {
-        "Results": "results",
+        "Results": "reporting.results",
         "compare": "api",
         "load_dataset": "api",
         "read_file": "formats.files",
         "report": "api",
         "run": "api",
-        "score": "scorer",
+        "score": "scoring.files",
         "score_chains": "scoring.clusters",
         "tokenise": "formats.tokenise",
     }

@@ -7,19 +7,21 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corefbench.changes import Changes
-from corefbench.data import Split
+from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError
-from corefbench.folder import check_writable, prediction_files, read_run, write_folder
-from corefbench.record import Run
-from corefbench.results import Results
-from corefbench.running.datasets import first_items, open_source
-from corefbench.running.plan import plan
-from corefbench.running.pool import available_cores
-from corefbench.running.runner import Executor, ThisMachine, collect
+from corefbench.reporting.changes import Changes
+from corefbench.reporting.results import Results
+from corefbench.running.executor import Executor, ThisMachine
+from corefbench.running.planning.plan import plan
+from corefbench.running.planning.sources import open_source
+from corefbench.running.planning.splits import first_items
+from corefbench.running.runner import collect
+from corefbench.running.settings import combine
+from corefbench.running.workers.pool import available_cores
 from corefbench.scoring.results import results_json
 from corefbench.scoring.scores import score_run
-from corefbench.settings import combine
+from corefbench.store.folder import check_writable, prediction_files, read_run, write_folder
+from corefbench.store.record import Run
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -85,7 +87,7 @@ def run(
             check_writable(Path(out))
             executor: Executor = ThisMachine(workers or available_cores(), settings.timeout)
             if client is not None:
-                from corefbench.running.cluster import Cluster
+                from corefbench.running.cluster.client import Cluster
 
                 executor = Cluster(client, planned[0], workers, settings.timeout)
             finished = collect(*planned, settings, command, executor, quiet)
@@ -124,7 +126,7 @@ def _connect(scheduler: object) -> AbstractContextManager[Any]:
         return nullcontext()
     if find_spec("distributed") is None:
         raise CorefbenchError("a scheduler needs Dask; run: pip install 'corefbench[cluster]'")
-    from corefbench.running.cluster import connect
+    from corefbench.running.cluster.connection import connect
 
     return connect(scheduler)
 

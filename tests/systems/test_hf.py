@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefbench import CorefbenchError, Prediction, Question, Span, tokenise
-from corefbench.registry import parse_options
-from corefbench.running.fingerprint import digest
+from corefbench.plugins.registry import parse_options
+from corefbench.store.keys import digest
 from corefbench_systems.hf import LanguageModel, QuestionAnswering, hub, passages
 
 STORY = "Mary went to the garden. John met the old doctor in the hall. She said that she left."

@@ -13,14 +13,14 @@ import pydantic
 from corefbench.authoring.sample import sample
 from corefbench.authoring.trial import Predictions, Trial, read_settings, run_trials
 from corefbench.errors import CorefbenchError, first_fault
-from corefbench.plugin import BaseSystem, DocumentSystem, Options
-from corefbench.registry import SYSTEMS, BrokenPluginError, summary
-from corefbench.running.datasets import open_source
-from corefbench.running.job import Inputs
-from corefbench.running.plan import plan_system
-from corefbench.running.probe import import_failure
-from corefbench.running.worker import Failure
-from corefbench.settings import split_label
+from corefbench.plugins.base import BaseSystem, DocumentSystem, Options
+from corefbench.plugins.registry import SYSTEMS, BrokenPluginError, summary
+from corefbench.running.planning.plan import plan_system
+from corefbench.running.planning.probe import import_failure
+from corefbench.running.planning.sources import open_source
+from corefbench.running.settings import split_label
+from corefbench.running.workers.inputs import Inputs
+from corefbench.running.workers.task import Failure
 
 _HEAVY = ("spacy", "tensorflow", "torch", "transformers")
 _SEED_IT = (

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from corefbench.authoring.resolution import Resolution
-from corefbench.data import Chain, Document, Span
+from corefbench.data.documents import Chain, Document, Span
 
 NARROWEST = 32
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from corefbench.data import Document, Question, Span
+from corefbench.data.documents import Document, Question, Span
+from corefbench.data.items import THIRD_PERSON, single_item
 from corefbench.errors import CorefbenchError
 from corefbench.formats.tokenise import tokenise
-from corefbench.items import THIRD_PERSON, single_item
-from corefbench.running.job import Inputs
+from corefbench.running.workers.inputs import Inputs
 
 MAX_CHARACTERS = 50_000
 GUESSED = (

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from corefbench.authoring.own_text import GUESSED, OwnText, occurrences
 from corefbench.authoring.trial import Predictions, Trial, read_settings, run_trials
-from corefbench.data import Chain, Span, Split
-from corefbench.plugin import DocumentSystem
-from corefbench.running.datasets import open_source
-from corefbench.running.plan import PlannedSystem, plan_system
-from corefbench.running.pool import available_cores
-from corefbench.running.worker import Failure
-from corefbench.settings import split_label
+from corefbench.data.annotation import Split
+from corefbench.data.documents import Chain, Span
+from corefbench.plugins.base import DocumentSystem
+from corefbench.running.planning.plan import PlannedSystem, plan_system
+from corefbench.running.planning.sources import open_source
+from corefbench.running.settings import split_label
+from corefbench.running.workers.pool import available_cores
+from corefbench.running.workers.task import Failure
 
 
 @dataclass(frozen=True)

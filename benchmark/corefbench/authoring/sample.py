@@ -2,11 +2,12 @@
 
 import re
 
-from corefbench.data import Annotated, Split
+from corefbench.data.annotation import Annotated, Split
+from corefbench.data.items import annotate
 from corefbench.errors import CorefbenchError
 from corefbench.formats.tokenise import tokenise
-from corefbench.items import annotate
-from corefbench.running.datasets import Source, first_items
+from corefbench.running.planning.sources import Source
+from corefbench.running.planning.splits import first_items
 
 TRAINING_ITEMS = 200
 TEST_ITEMS = 30

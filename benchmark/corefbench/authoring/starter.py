@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from corefbench.errors import CorefbenchError
-from corefbench.registry import SYSTEMS
+from corefbench.plugins.registry import SYSTEMS
 
 STARTER = '''\
 import corefbench

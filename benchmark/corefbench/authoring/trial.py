@@ -7,14 +7,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from corefbench.data import Split
+from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError, unknown
-from corefbench.running.job import Inputs
-from corefbench.running.plan import PlannedSystem
-from corefbench.running.pool import run_tasks
-from corefbench.running.store import unpack
-from corefbench.running.worker import Done, Failure, Task
-from corefbench.settings import Settings, combine, split_label
+from corefbench.running.planning.plan import PlannedSystem
+from corefbench.running.settings import Settings, combine, split_label
+from corefbench.running.workers.inputs import Inputs
+from corefbench.running.workers.pool import run_tasks
+from corefbench.running.workers.task import Done, Failure, Task
+from corefbench.store.jobs import unpack
 
 Predictions = list[dict[str, Any]]
 

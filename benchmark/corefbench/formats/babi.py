@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from corefbench.data import Annotated, Document, Example, Gold, Question, Span
+from corefbench.data.annotation import Annotated, Example, Gold
+from corefbench.data.documents import Document, Question, Span
+from corefbench.data.heads import head_of
+from corefbench.data.items import THIRD_PERSON
 from corefbench.errors import CorefbenchError
 from corefbench.formats.tokenise import OPENERS, tokenise
-from corefbench.heads import head_of
-from corefbench.items import THIRD_PERSON
 
 MAX_LINES = 1000
 """In one story. Each question lists all the story's mentions, so memory grows with the square."""

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from corefbench.data import Annotated, Chain, Document, Span
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Chain, Document, Span
+from corefbench.data.items import annotate
+from corefbench.data.marked import NO_WORD
 from corefbench.errors import CorefbenchError
 from corefbench.formats import jsonl
-from corefbench.formats.marked import NO_WORD
-from corefbench.items import annotate
 
 NOTE = "# corefbench = "
 _BRACKET = re.compile(r"\|?(\(?)([^()|]++)(\)?)")

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from corefbench.data import Annotated, Span
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Span
+from corefbench.data.marked import MAX_TOKENS, NO_WORD, Marked, check_size
 from corefbench.errors import CorefbenchError
 from corefbench.formats import brackets
-from corefbench.formats.marked import MAX_TOKENS, NO_WORD, Marked, check_size
 
 _BOUNDARY = re.compile(r"#[ \t]*(?i:(begin|end)[ \t]+document)(.*)")
 _NAME = re.compile(r"\((.*)\)\s*;?\s*(?:part\s+(\d{1,9}))?|(.*?);\s*part\s+(\d{1,9})", re.I)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import ceil, floor
 
-from corefbench.data import Annotated, Span
-from corefbench.errors import CorefbenchError
-from corefbench.formats import brackets
-from corefbench.formats.marked import (
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Span
+from corefbench.data.heads import head_of
+from corefbench.data.marked import (
     MAX_TOKENS,
     MAX_WORDS,
     NO_WORD,
@@ -19,7 +19,8 @@ from corefbench.formats.marked import (
     mention_of,
     words_of,
 )
-from corefbench.heads import head_of
+from corefbench.errors import CorefbenchError
+from corefbench.formats import brackets
 
 _FIRST_WORD = re.compile(r"^1\t(?:[^\t\n]*\t){5}(?:\d+|_)\t|^#\s*(?:newdoc|sent_id)\b", re.M)
 _COMMENT = re.compile(r"#\s*(newdoc|global\.Entity|text|corefbench)(?:\s+id)?\s*(?:=(.*))?")

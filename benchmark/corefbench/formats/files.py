@@ -7,15 +7,17 @@ from itertools import accumulate, pairwise
 from os import PathLike
 from pathlib import Path
 
-from corefbench.data import Annotated, Chain, Document, Span
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Chain, Document, Span
+from corefbench.data.items import annotate
+from corefbench.data.marked import NO_WORD, Marked, Mention
 from corefbench.errors import CorefbenchError
 from corefbench.formats import babi, conll, conllu, gap, jsonl
-from corefbench.formats.marked import NO_WORD, Marked, Mention, keep_first
 from corefbench.formats.pairing import find_responses
+from corefbench.formats.repeats import keep_first
+from corefbench.formats.textfile import read_text
 from corefbench.formats.tokenise import tokenise
-from corefbench.items import annotate
 from corefbench.metrics import without_repeats
-from corefbench.textfile import read_text
 
 WRITERS: dict[str, Callable[[Iterable[Annotated]], Iterator[str]]] = {
     "conll": conll.write,

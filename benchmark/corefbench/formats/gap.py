@@ -4,10 +4,11 @@ import logging
 import re
 from collections.abc import Iterator
 
-from corefbench.data import Annotated, Span
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Span
+from corefbench.data.items import single_item
 from corefbench.errors import CorefbenchError
 from corefbench.formats.tokenise import tokenise
-from corefbench.items import single_item
 
 _COLUMNS = (
     *("ID", "Text", "Pronoun", "Pronoun-offset"),

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 import orjson
 import pydantic
 
-from corefbench.data import Annotated, Chain, Document, Example, Gold, Question, Span
+from corefbench.data.annotation import Annotated, Example, Gold
+from corefbench.data.documents import Chain, Document, Question, Span
+from corefbench.data.marked import Marked
 from corefbench.errors import CorefbenchError, first_fault
-from corefbench.formats.marked import Marked
 
 _Pair = tuple[int, int]
 _OURS = ("text", "complete", "questions")

@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import product
 
-from corefbench.data import Span
+from corefbench.data.documents import Span
+from corefbench.data.marked import NO_WORD, Marked
 from corefbench.errors import CorefbenchError
 from corefbench.formats.brackets import cell
-from corefbench.formats.marked import NO_WORD, Marked
 
 # CoNLL-U's blank, OntoNotes' skeleton files, and the filler of the CoNLL scorer's own test keys.
 _PLACEHOLDERS = frozenset([NO_WORD, "[WORD]", "jnk"])

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from corefbench.data import Document
+from corefbench.data.documents import Document
 
 # These stand before a name or a number, so their full stop never ends a sentence.
 _TITLES = """Mr Mrs Ms Messrs Mme Mlle Dr Prof Rev Revd Fr Hon Rt St Ste Mt Ft Gen Col Lt Lieut Maj

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterable, Iterator, Set
 from itertools import islice
 from typing import Literal
 
-from corefbench.data import Span
+from corefbench.data.documents import Span
+from corefbench.data.heads import head_of
+from corefbench.data.marked import Marked, Mention, words_of
 from corefbench.errors import CorefbenchError
-from corefbench.formats.marked import Marked, Mention, words_of
-from corefbench.heads import head_of
 from corefbench.metrics.assignment import best_pairs
 
 Match = Literal["exact", "head", "partial"]

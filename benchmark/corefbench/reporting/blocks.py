@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corefbench.record import SystemRecord
-from corefbench.scoring.cell import Spread
+from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample, interval
+from corefbench.store.record import SystemRecord
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from corefbench.folder import slug
 from corefbench.reporting.blocks import (
     Inline,
     Strong,
@@ -12,9 +11,12 @@ from corefbench.reporting.blocks import (
     spread_text,
     system_label,
 )
-from corefbench.scoring.cell import Cell, Items, Spread
+from corefbench.scoring.cell import Cell
 from corefbench.scoring.clusters import SIGNATURE
+from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
+from corefbench.scoring.spread import Spread
+from corefbench.store.folder import slug
 
 METRICS = {
     "mentions": "Mentions",

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from corefbench.folder import slug
 from corefbench.reporting import figures
 from corefbench.reporting.blocks import (
     Block,
@@ -19,8 +18,10 @@ from corefbench.reporting.blocks import (
     count_text,
     listed,
 )
-from corefbench.scoring.cell import Cell, Items
+from corefbench.scoring.cell import Cell
+from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
+from corefbench.store.folder import slug
 
 
 def details_path(items: Items) -> str:

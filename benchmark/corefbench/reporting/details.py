@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from corefbench.folder import REPORT, slug
+from corefbench.data.verdict import OUTCOMES
 from corefbench.reporting.blocks import (
     Block,
     Heading,
@@ -20,10 +20,11 @@ from corefbench.reporting.blocks import (
 from corefbench.reporting.corpus import METRICS, PAIRS, precision_and_recall
 from corefbench.reporting.dataset import details_path, used_bins
 from corefbench.reporting.mistakes import mistakes
-from corefbench.scoring.cell import Cell, Items
+from corefbench.scoring.cell import Cell
 from corefbench.scoring.error_kinds import KINDS, TYPES
+from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
-from corefbench.scoring.verdict import OUTCOMES
+from corefbench.store.folder import REPORT, slug
 
 MOST_SLICE_VALUES = 12
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from corefbench.data import Document, Span
+from corefbench.data.documents import Document, Span
+from corefbench.data.verdict import Verdict
 from corefbench.reporting.blocks import Block, Bullets, Heading, Inline, Quote, Strong
-from corefbench.scoring.cell import Cell, Items
-from corefbench.scoring.verdict import Judge, Verdict
+from corefbench.scoring.cell import Cell
+from corefbench.scoring.items import Items
+from corefbench.scoring.judging import Judge
 
 WHOLE_DOCUMENT = 250
 """Longer documents, in tokens, are cut to the sentences from the antecedent to the anaphor."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
-from corefbench.record import RunRecord
 from corefbench.reporting.blocks import Block, Bullets, Code, Heading, Paragraph, Table, Verbatim
+from corefbench.store.record import RunRecord
 
 
 def provenance(record: RunRecord) -> Iterator[Block]:

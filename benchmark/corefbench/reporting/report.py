@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from corefbench.folder import REPORT
 from corefbench.reporting import corpus, dataset, markdown, overview, tables
 from corefbench.reporting.blocks import Block, Code, Figure, Heading, Page, Paragraph, Table
 from corefbench.reporting.details import details
@@ -11,6 +10,7 @@ from corefbench.reporting.explorer import page as explorer
 from corefbench.reporting.paper import beside_the_paper
 from corefbench.reporting.provenance import provenance
 from corefbench.scoring.scores import Scores
+from corefbench.store.folder import REPORT
 
 EXPLORER = "report.html"
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefbench import metrics
-from corefbench.data import Annotated, Span
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Span
 from corefbench.scoring.statistics import Floats, Sample
 
 Scored = dict[str, dict[str, float]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from corefbench.scoring.verdict import CATAPHORA, NO_DISTANCE
+from corefbench.data.verdict import CATAPHORA, NO_DISTANCE
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ Resolution" (2013). docs/metric.md has the rules.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from corefbench.data import Annotated, Span
-from corefbench.heads import head_of
-from corefbench.items import THIRD_PERSON
-from corefbench.scoring.verdict import Mentions
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Span
+from corefbench.data.heads import head_of
+from corefbench.data.items import THIRD_PERSON
+from corefbench.scoring.judging import Mentions
 
 KINDS = ("missing mention", "extra mention", "wrong span", "split entity", "merged entity")
 TYPES = ("pronoun", "name", "nominal")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from corefbench.data import Example
+from corefbench.data.annotation import Example
+from corefbench.data.verdict import Verdict
 from corefbench.scoring.clusters import Scored, from_counts
-from corefbench.scoring.verdict import Verdict
 
 
 def official_scores(

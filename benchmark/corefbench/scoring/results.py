@@ -4,12 +4,13 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from corefbench.record import FORMAT
-from corefbench.scoring.cell import Cell, Spread
+from corefbench.scoring.cell import Cell
 from corefbench.scoring.error_kinds import KINDS, TYPES
 from corefbench.scoring.ranking import MEASURES
 from corefbench.scoring.scores import Scores
+from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample, interval
+from corefbench.store.record import FORMAT
 
 _NOT_RESULTS: Any = {"jobs": True, "format": True, "datasets": {"__all__": {"works"}}}
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from corefbench.record import FLOORS, Run, SystemRecord
-from corefbench.running.store import unpack
-from corefbench.scoring.cell import Cell, Items
+from corefbench.scoring.cell import Cell
+from corefbench.scoring.items import Items
 from corefbench.scoring.ranking import Comparison, Ranking, compare_all
+from corefbench.store.jobs import unpack
+from corefbench.store.record import FLOORS, Run, SystemRecord
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from corefbench import CorefbenchError, Environment
-from corefbench.running.fingerprint import digest
+from corefbench.store.keys import digest
 from corefbench_systems import weights
 from corefbench_systems.allennlp import AllenNLP
 from corefbench_systems.coreferee import Coreferee, CorefereeLitBank

@@ -9,12 +9,12 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from corefbench.folder import slug
+from corefbench.data.verdict import OUTCOMES
 from corefbench.reporting.blocks import Page
 from corefbench.reporting.explorer.bars import distance_bars
 from corefbench.reporting.explorer.payload import parts
 from corefbench.scoring.scores import Scores
-from corefbench.scoring.verdict import OUTCOMES
+from corefbench.store.folder import slug
 
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("data.js", "text.js", "card.js", "browser.js", "pages.js")

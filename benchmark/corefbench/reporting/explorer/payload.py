@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 import orjson
 
-from corefbench.data import Chain
-from corefbench.scoring.cell import Cell, Items
-from corefbench.scoring.verdict import Verdict
+from corefbench.data.documents import Chain
+from corefbench.data.verdict import Verdict
+from corefbench.scoring.cell import Cell
+from corefbench.scoring.items import Items
 
 
 def parts(items: Items, cells: list[Cell]) -> dict[str, str]:

@@ -1,0 +1,27 @@
+"""`corefbench export`."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+import corefbench
+from corefbench.cli.options import Limit, Set, assignments
+from corefbench.errors import unknown
+
+
+def export(
+    dataset: Annotated[str, Argument(help="A name or a path.")],
+    split: Annotated[str, Option(help="train, dev or test.")] = "test",
+    format: Annotated[str, Option(help="jsonl, conll, conllu or babi.")] = "jsonl",
+    limit: Limit = None,
+    options: Set = None,
+) -> None:
+    """Write a dataset to standard output."""
+    from corefbench.formats.files import WRITERS
+
+    if format not in WRITERS:
+        raise unknown("format", format, WRITERS)
+    given = {k.removeprefix(f"{dataset}."): v for k, v in assignments(options).items()}
+    entries = corefbench.load_dataset(dataset, split, limit=limit, options=given).entries
+    sys.stdout.buffer.writelines(piece.encode() for piece in WRITERS[format](entries))

@@ -1,0 +1,22 @@
+"""Options that several commands take."""
+
+from typing import Annotated
+
+from typer import Option
+
+from corefbench.errors import CorefbenchError
+
+Set = Annotated[
+    list[str] | None,
+    Option("--set", help="Change an option of a system or dataset.", metavar="NAME.OPTION=VALUE"),
+]
+
+
+def assignments(options: list[str] | None) -> dict[str, str]:
+    for option in options or []:
+        if "=" not in option:
+            raise CorefbenchError(f"--set {option} has no value; write it like memn2n.hops=2")
+    return dict(option.split("=", 1) for option in options or [])
+
+
+Limit = Annotated[int | None, Option(min=1, help="Use only the first N test items.", metavar="N")]

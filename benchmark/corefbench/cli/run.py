@@ -1,0 +1,89 @@
+"""`corefbench run`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import corefbench
+from corefbench.cli.options import Limit, Set, assignments
+from corefbench.errors import CorefbenchError
+
+if TYPE_CHECKING:
+    from corefbench.reporting.results import Results
+
+
+def run(
+    suite: Annotated[str | None, Argument(help="A built-in suite or a TOML file.")] = None,
+    systems: Annotated[str | None, Option(help="Names or .py files.", metavar="A,B")] = None,
+    datasets: Annotated[
+        str | None, Option(help="Names or paths. Default: ds1,ds2,ds3,ds4.", metavar="X,Y")
+    ] = None,
+    seeds: Annotated[int | None, Option(help="Default: each system's own.", metavar="N")] = None,
+    limit: Limit = None,
+    options: Set = None,
+    timeout: Annotated[
+        float | None, Option(help="Fail a job that takes longer.", metavar="SECONDS")
+    ] = None,
+    examples: Annotated[
+        int | None, Option(help="Wrong items to quote for a dataset. Default: 3.", metavar="N")
+    ] = None,
+    train_on: Annotated[
+        str | None, Option(help="Train on this, whatever the test data.", metavar="DATASET")
+    ] = None,
+    folds: Annotated[
+        int | None, Option(help="Cross-validate over all the documents.", metavar="K")
+    ] = None,
+    mentions: Annotated[
+        str | None, Option(help="predicted (default), gold or both.", metavar="WHICH")
+    ] = None,
+    floors: Annotated[
+        bool | None,
+        Option("--floors/--no-floors", help="Show the floors' scores. Default: yes."),
+    ] = None,
+    predictions: Annotated[
+        list[str] | None, Option(help="Add output that was made elsewhere.", metavar="NAME=FILE")
+    ] = None,
+    workers: Annotated[int | None, Option(help="Default: one a core.", metavar="N")] = None,
+    scheduler: Annotated[
+        str | None, Option(help="Run the jobs on this Dask cluster.", metavar="ADDRESS")
+    ] = None,
+    out: Annotated[Path, Option(help="The run's folder.", metavar="DIR")] = Path("reports/latest"),
+) -> None:
+    """Run systems on datasets and write the report."""
+    finish(
+        corefbench.run(
+            suite,
+            systems=systems,
+            datasets=datasets,
+            seeds=seeds,
+            limit=limit,
+            options=assignments(options),
+            timeout=timeout,
+            examples=examples,
+            train_on=train_on,
+            folds=folds,
+            mentions=mentions,
+            floors=floors,
+            predictions=_named_files(predictions or []),
+            workers=workers,
+            scheduler=scheduler,
+            out=out,
+        )
+    )
+
+
+def finish(results: "Results") -> None:
+    print(results)
+    raise typer.Exit(int(results.failed))
+
+
+def _named_files(entries: list[str]) -> dict[str, str]:
+    files = {}
+    for entry in entries:
+        name, _, file = entry.partition("=")
+        if not name or not file or name in files:
+            raise CorefbenchError(f"--predictions {entry} needs a name of its own: NAME=FILE")
+        files[name] = file
+    return files

@@ -1,1 +1,0 @@
-"""Commands of the command line. Each imports what it needs when it is called."""

@@ -1,0 +1,72 @@
+"""What the annotation says. A system sees it in training, and never in a test."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from corefbench.data.documents import Chain, Document, Question, Span
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """The answer to a question. `predict` never receives it."""
+
+    chain: Chain
+    """The mentions of the anaphor's entity in document order, the anaphor among them."""
+    rivals: tuple[Span, ...] = ()
+    """Mentions of other entities. Empty in a complete document, whose other chains are rivals."""
+    answer: str = ""
+    """The word that answers the question. Empty when the anaphor has no antecedent."""
+    support: tuple[int, ...] = ()
+    """The sentences that are needed to answer."""
+    slices: Mapping[str, str] = field(default_factory=dict)
+    """Labels by which the report breaks accuracy down, such as {"pronoun": "she"}."""
+
+
+class Example(NamedTuple):
+    question: Question
+    gold: Gold
+
+
+@dataclass(frozen=True, slots=True)
+class Annotated:
+    """A document with its gold chains and its questions."""
+
+    document: Document
+    chains: tuple[Chain, ...]
+    examples: tuple[Example, ...]
+    complete: bool = False
+    """Whether `chains` has every chain of the text, not only those that are asked about."""
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """The training, development or test part of a dataset.
+
+    A split hashes by identity, and a worker hands the same object to each seed's `fit`. So
+    `functools.lru_cache` can share preprocessing between seeds.
+    """
+
+    entries: tuple[Annotated, ...]
+    dev: "Split | None" = None
+    """On a training split: the dataset's development split, if it has one."""
+
+    def with_dev(self) -> "tuple[Split, Split]":
+        """What to train on and what to tune on: `dev`, or else the last tenth of the documents."""
+        if self.dev is not None:
+            return self, self.dev
+        cut = len(self.entries) - max(1, len(self.entries) // 10)
+        return Split(self.entries[:cut] or self.entries), Split(self.entries[cut:])
+
+    @cached_property
+    def documents(self) -> tuple[Document, ...]:
+        return tuple(entry.document for entry in self.entries)
+
+    @cached_property
+    def examples(self) -> tuple[Example, ...]:
+        return tuple(example for entry in self.entries for example in entry.examples)
+
+    @cached_property
+    def complete(self) -> bool:
+        return all(entry.complete for entry in self.entries)

@@ -1,0 +1,100 @@
+"""What a system sees: documents, and questions about them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Tokens `start` up to, but not including, `end`."""
+
+    start: int
+    end: int
+
+
+Chain = tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A tokenised text. It holds no chains."""
+
+    id: str
+    text: str
+    tokens: tuple[str, ...]
+    offsets: tuple[int, ...]
+    """Where each token starts in `text`."""
+    sentence_starts: tuple[int, ...]
+    """The index of each sentence's first token."""
+    mentions: tuple[Span, ...] | None = None
+    """The gold mentions in document order, without their chains.
+
+    They are given only with `--mentions gold`, and only to a system that sets `takes_mentions`.
+    """
+
+    @classmethod
+    def from_sentences(
+        cls, id: str, sentences: Iterable[Sequence[str]], text: str | None = None
+    ) -> "Document":
+        """Build a document from tokens. Without `text`, they are joined by spaces."""
+        tokens: list[str] = []
+        starts = []
+        for sentence in sentences:
+            if sentence:
+                starts.append(len(tokens))
+                tokens += sentence
+        if text is None:
+            text = " ".join(tokens)
+        offsets: list[int] = []
+        position = 0
+        for token in tokens:
+            position = text.find(token, position)
+            if position < 0:
+                raise ValueError(f"token {len(offsets)}, {token!r}, is not in the text")
+            offsets.append(position)
+            position += len(token)
+        return cls(id, text, tuple(tokens), tuple(offsets), tuple(starts))
+
+    @property
+    def sentence_spans(self) -> list[Span]:
+        return [Span(a, b) for a, b in pairwise((*self.sentence_starts, len(self.tokens)))]
+
+    @property
+    def sentences(self) -> list[tuple[str, ...]]:
+        return [self.tokens[a:b] for a, b in pairwise((*self.sentence_starts, len(self.tokens)))]
+
+    def sentence_of(self, token: int) -> int:
+        """The index of the sentence that holds a token."""
+        return bisect_right(self.sentence_starts, token) - 1
+
+    def characters(self, span: Span) -> tuple[int, int]:
+        """The half-open range of `text` that a span covers."""
+        last = span.end - 1
+        return self.offsets[span.start], self.offsets[last] + len(self.tokens[last])
+
+    def text_of(self, span: Span) -> str:
+        start, end = self.characters(span)
+        return self.text[start:end]
+
+    def span_at(self, start: int, end: int) -> Span | None:
+        """The tokens that overlap a half-open range of characters, or None if none does."""
+        first = max(bisect_right(self.offsets, start) - 1, 0)
+        if self.tokens and self.offsets[first] + len(self.tokens[first]) <= start:
+            first += 1
+        stop = bisect_left(self.offsets, end)
+        return Span(first, stop) if start < end and first < stop else None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """An anaphor to resolve."""
+
+    id: str
+    document: Document
+    anaphor: Span
+    text: str
+    """The question in words, such as "Who is She?"."""
+    candidates: tuple[Span, ...] = ()
+    """The annotated mentions to choose from, for a system that sets `needs_candidates`."""

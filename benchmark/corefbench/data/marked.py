@@ -1,0 +1,73 @@
+"""A document as a file marks it up, before it is scored or made into items."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from corefbench.data.documents import Span
+from corefbench.errors import CorefbenchError
+
+MAX_TOKENS = 2_000_000
+MAX_MENTIONS = 200_000
+MAX_WORDS = 5_000_000
+"""In all the mentions of a document together."""
+NO_WORD = "_"
+
+Mention = Span | frozenset[float]
+"""A span, or the words of a mention that has gaps or empty nodes.
+
+A token's position is its index. An empty node lies between two indices.
+"""
+
+
+@dataclass(frozen=True)
+class Marked:
+    file: str
+    line: int
+    """0 for a document that is in no file."""
+    name: str
+    """Empty if the file gives none."""
+    tokens: Sequence[str] | None
+    """None for a response that has only chains."""
+    chains: Sequence[Sequence[Mention]]
+    sentence_starts: Sequence[int] | None = None
+    """None if the dialect marks no sentences."""
+    token_lines: Sequence[int] = ()
+    text: str | None = None
+    note: tuple[int, str] | None = None
+    """The line and the JSON of what the chains do not tell: questions, rivals, raw text."""
+    heads: Mapping[Mention, float] = field(default_factory=dict)
+    parents: Sequence[int] = ()
+    """Each token's parent in the dependency tree, -1 for a root."""
+    empty_nodes: Mapping[float, frozenset[tuple[int, str, str]]] = field(default_factory=dict)
+    """Each empty node's dependencies: its sentence, a parent's ID and the relation."""
+
+    def __post_init__(self) -> None:
+        check_size(self.where, "tokens", len(self.tokens or ()), MAX_TOKENS)
+        check_size(self.where, "mentions", sum(map(len, self.chains)), MAX_MENTIONS)
+        words = (m.end - m.start if isinstance(m, Span) else len(m) for c in self.chains for m in c)
+        check_size(self.where, "words in mentions", sum(words), MAX_WORDS)
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    def where_is(self, token: int) -> str:
+        return f"{self.file}:{self.token_lines[token]}" if self.token_lines else self.where
+
+
+def check_size(where: str, things: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise CorefbenchError(f"{where}: the document is over the limit of {limit:,} {things}")
+
+
+def words_of(mention: Mention) -> Collection[float]:
+    return range(*mention) if isinstance(mention, Span) else mention
+
+
+def mention_of(words: Iterable[float]) -> Mention:
+    """The one form of these words: a span if they are a run of tokens."""
+    members = frozenset(words)
+    start, end = int(min(members)), int(max(members)) + 1
+    if len(members) == end - start and not any(word % 1 for word in members):
+        return Span(start, end)
+    return members

@@ -1,0 +1,25 @@
+"""What a system says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """What a system says: `clusters`, an `antecedent`, an `answer` word, or none of them."""
+
+    clusters: Sequence[Sequence[tuple[int, int]]] | None = None
+    antecedent: tuple[int, int] | None = None
+    answer: str | None = None
+    attention: Sequence[Sequence[float]] | None = None
+    """A row for each hop, with a weight for each sentence of the document.
+
+    Weights past the last sentence are for whatever else the model attends to, such as empty
+    memory slots.
+    """
+    error: str | None = None
+    """Why the system could not do this one. It counts as `failed`."""
+    characters: bool = False
+    """The spans are half-open ranges of `document.text`, and the harness aligns them to tokens."""
+    links: Sequence[tuple[tuple[int, int], tuple[int, int]]] | None = None
+    """Beside `clusters`: the pairs that a pair classifier accepted, before they were chained."""

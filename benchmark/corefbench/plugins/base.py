@@ -1,0 +1,114 @@
+"""The classes that a plugin subclasses."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar
+
+import pydantic
+
+from corefbench.data.annotation import Annotated, Split
+from corefbench.data.documents import Document, Question
+from corefbench.data.prediction import Prediction
+
+
+class Options(pydantic.BaseModel):
+    """A plugin's typed options. Give each a default; users change them with `--set`."""
+
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class Plugin:
+    """What systems and datasets share. The docstring's first line is the summary in `list`.
+
+    Listing imports the plugin's module, so import heavy libraries inside methods.
+    """
+
+    Options: ClassVar[type[Options]] = Options
+    options: Any
+
+    def __init__(self, options: pydantic.BaseModel | None = None) -> None:
+        self.options = options or self.Options()
+
+
+class BaseSystem(Plugin, ABC):
+    """The part that `System` and `DocumentSystem` share. Each fit gets a new instance."""
+
+    seeds: ClassVar[int] = 1
+    """How many seeds to run when the user does not say."""
+    deterministic: ClassVar[bool] = False
+    """The seed changes nothing, so one job is enough whatever `--seeds` says."""
+    needs: ClassVar[str] = ""
+    """What the system downloads or requires, in words, for `list`."""
+    takes_mentions: ClassVar[bool] = False
+    """It uses `Document.mentions` where they are given, so it can run with `--mentions gold`."""
+    pretrained_on: str = ""
+    """What its ready-made weights were trained on, in words. `__init__` may set it by option."""
+    reusable: ClassVar[bool] = False
+    """`predict` changes nothing that a later `predict` reads, so one fit can serve several jobs."""
+
+    def __init__(self, options: pydantic.BaseModel | None = None, seed: int = 0) -> None:
+        super().__init__(options)
+        self.seed = seed
+        self.progress: Callable[[float], None] = lambda share: None
+        """Call it with the share of the job that is done, from 0 to 1, to move the bar."""
+
+    def fingerprint(self) -> object:
+        """Whatever else decides the predictions, as JSON values: a model's revision, say.
+
+        A `Path` among them stands for the content of that file or folder. The store already
+        knows the plugin's code, its options and the versions of the packages that it imports.
+        """
+        return None
+
+    def prepare(self) -> None:
+        """Download or build what is needed. It comes first, and `--timeout` does not count it."""
+
+    def close(self) -> None:
+        """Release processes and files. It comes last, after a failure too."""
+
+    def fit(self, train: Split, seed: int) -> None:
+        """Learn from the training split. A system that does not learn leaves this out."""
+
+    @classmethod
+    def trainable(cls) -> bool:
+        return cls.fit is not BaseSystem.fit
+
+
+class System(BaseSystem):
+    """A system that is asked about one anaphor at a time."""
+
+    needs_candidates: ClassVar[bool] = False
+    """Fill in `Question.candidates`. They come from the annotation, so the report says so."""
+
+    @abstractmethod
+    def predict(self, questions: Sequence[Question]) -> Iterable[Prediction]:
+        """Return or yield one prediction for each question, in order."""
+
+
+class DocumentSystem(BaseSystem):
+    """A system that finds all the chains of a document, without being told the anaphor."""
+
+    @abstractmethod
+    def predict(self, documents: Sequence[Document]) -> Iterable[Prediction]:
+        """Return or yield one `Prediction(clusters=...)` for each document, in order."""
+
+
+class Dataset(Plugin, ABC):
+    """A source of annotated documents."""
+
+    splits: tuple[str, ...] = ("train", "test")
+    """Which of "train", "dev" and "test" it has."""
+    licence: str = ""
+    credit: str = ""
+    caveat: str = ""
+    """What a pretrained system may have seen of this data. The report repeats it."""
+
+    @abstractmethod
+    def load(self, split: str) -> Iterable[Annotated]:
+        """The documents of one of `splits`, always in the same order."""
+
+    def work_of(self, document: Document) -> str:
+        """The larger text that a document is a part of. Folds and tests keep it whole."""
+        return document.id

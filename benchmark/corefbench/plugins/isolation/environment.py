@@ -1,0 +1,154 @@
+"""A Python environment that a plugin declares: conda-forge packages first, then pip's."""
+
+import hashlib
+import logging
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from corefbench.cache import cache_dir
+from corefbench.errors import CorefbenchError
+from corefbench.plugins.isolation.child import Output
+
+CHANNEL = "conda-forge"
+_LOOKUP_SECONDS = 120
+_DOWNLOAD_SECONDS = 3600
+_FINISHED = "corefbench-finished.txt"
+
+_log = logging.getLogger("corefbench")
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A Python version and packages. Equal declarations share one folder in the cache."""
+
+    python: str
+    """Such as "3.10"."""
+    conda: Sequence[str] = ()
+    """Packages from conda-forge, such as "pytorch=1.12"."""
+    pip: Sequence[str] = ()
+    """Requirements for pip, such as "allennlp==2.10.1"."""
+    constraints: Path | None = None
+    """A pip constraints file, to pin what the requirements bring along."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.python, str):
+            raise TypeError('write the Python version in quotes, as in python="3.10"')
+        if isinstance(self.conda, str) or isinstance(self.pip, str):
+            raise TypeError('give packages as a list, as in pip=["nltk==3.8.1"]')
+
+    def __str__(self) -> str:
+        return ", ".join([f"Python {self.python}", *self.conda, *self.pip])
+
+    @property
+    def key(self) -> str:
+        pins = Path(self.constraints).read_bytes() if self.constraints else b""
+        declared = repr((self.python, list(self.conda), list(self.pip), pins))
+        return hashlib.sha256(declared.encode()).hexdigest()[:16]
+
+    @property
+    def folder(self) -> Path:
+        # Resolved, because packages have the folder's path written into them.
+        return (cache_dir() / "environments").resolve() / self.key
+
+    def build(self) -> None:
+        """Build it, unless that is done. One process builds, and the others wait."""
+        from filelock import FileLock
+
+        finished = self.folder / _FINISHED
+        if finished.is_file():
+            return
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder.with_suffix(".lock")):
+            if finished.is_file():
+                return
+            # An environment cannot be moved into place, so a file that comes last marks it whole.
+            if self.folder.exists():
+                shutil.rmtree(self.folder)
+            try:
+                self._install_conda()
+                self._install_pip()
+            except CorefbenchError as error:
+                raise CorefbenchError(f"cannot build the environment ({self}): {error}") from error
+            finished.write_text(f"{self}\n")
+
+    def command(self, *arguments: str | Path) -> list[str]:
+        """The command line that gives these arguments to the environment's Python."""
+        # Not -I, which would also ignore the workers' PYTHONHASHSEED.
+        return [str(self.folder / "bin" / "python"), "-s", "-u", *map(str, arguments)]
+
+    def variables(self) -> dict[str, str]:
+        """The process's environment variables, less those that lead to another Python."""
+        foreign = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "PIP_REQUIRE_VIRTUALENV", "PIP_USER")
+        kept = {name: value for name, value in os.environ.items() if name not in foreign}
+        path = f"{self.folder / 'bin'}{os.pathsep}{kept.get('PATH', os.defpath)}"
+        return kept | {"PATH": path, "PYTHONUTF8": "1"}
+
+    def run(self, *arguments: str | Path) -> None:
+        """Run its Python to the end. A failure raises `CorefbenchError` with the last output."""
+        output = Output()
+        with subprocess.Popen(
+            self.command(*arguments),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=self.variables(),
+        ) as process:
+            assert process.stdout
+            try:
+                while chunk := os.read(process.stdout.fileno(), 1 << 16):
+                    output.add(chunk)
+                process.wait()
+            finally:
+                process.kill()
+        if process.returncode:
+            raise CorefbenchError(output.last_line or f"Python ended with {process.returncode}")
+
+    def _install_conda(self) -> None:
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+
+        try:
+            # A thread of its own, because a notebook already runs an event loop in this one.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, self._solve_and_install()).result()
+        # rattler's errors, one for each stage, have no common base but Exception.
+        except Exception as error:
+            cause = " ".join(str(error).split())[:400] or type(error).__name__
+            raise CorefbenchError(f"{CHANNEL}: {cause}") from error
+
+    async def _solve_and_install(self) -> None:
+        import asyncio
+
+        import rattler
+
+        client = rattler.Client(timeout=_DOWNLOAD_SECONDS)
+        specs = [f"python={self.python}", "pip", *self.conda]
+        solving = rattler.solve(
+            [CHANNEL],
+            [rattler.MatchSpec(spec, strict=False) for spec in specs],
+            gateway=rattler.Gateway(cache_dir=self.folder.with_name("index"), client=client),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        records = await asyncio.wait_for(solving, _LOOKUP_SECONDS)
+        _log.info(
+            "Building an environment in %s, once. Downloading from %s: %s (%d packages, %d MB).%s",
+            self.folder,
+            CHANNEL,
+            ", ".join([f"Python {self.python}", *self.conda]),
+            len(records),
+            sum(record.size or 0 for record in records) / 1e6,
+            f" Then with pip: {', '.join(self.pip)}, and what they require." * bool(self.pip),
+        )
+        packages = self.folder.with_name("packages")
+        await rattler.install(records, self.folder, packages, show_progress=False, client=client)
+
+    def _install_pip(self) -> None:
+        if self.pip:
+            pins = ["--constraint", str(self.constraints)] if self.constraints else []
+            quiet = ["--no-input", "--disable-pip-version-check", "--progress-bar=off"]
+            # -I, or a pip.py in the working folder would be run in pip's place.
+            self.run("-I", "-m", "pip", "install", "--no-compile", *quiet, *pins, *self.pip)

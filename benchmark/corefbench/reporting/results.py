@@ -1,0 +1,91 @@
+"""What a run gives back to a Python program."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from corefbench.scoring.scores import Scores
+from corefbench.store.folder import REPORT
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """A run's scores as pandas tables. Accuracies are percentages."""
+
+    folder: Path
+    json: dict[str, Any]
+    """The content of `results.json`."""
+    _scores: Scores
+
+    @property
+    def report(self) -> Path:
+        return self.folder / REPORT
+
+    @property
+    def failed(self) -> bool:
+        """Whether any job failed."""
+        return any(result["status"] == "failed" for result in self.json["results"])
+
+    @property
+    def summary(self) -> "pandas.DataFrame":
+        """A row for each system and dataset."""
+        return _frame(
+            [
+                {key: result[key] for key in ("system", "dataset", "status", "items")}
+                | {
+                    "accuracy": (result["accuracy"] or {}).get("mean"),
+                    "sd": (result["accuracy"] or {}).get("sd"),
+                    "low": ((result["accuracy"] or {}).get("interval") or [None])[0],
+                    "high": ((result["accuracy"] or {}).get("interval") or [None])[-1],
+                    "conll": result["metrics"].get("conll", {}).get("f1"),
+                    "attention_accuracy": (result["attention_accuracy"] or {}).get("mean"),
+                    "total_variation": (result["distance"] or {}).get("total_variation"),
+                    "error": result.get("error"),
+                }
+                for result in self.json["results"]
+            ]
+        )
+
+    @property
+    def accuracy(self) -> "pandas.DataFrame":
+        """Mean accuracy, with systems as rows and datasets as columns."""
+        rows = self.summary
+        table = rows.pivot(index="system", columns="dataset", values="accuracy").astype(float)
+        return table.reindex(index=rows["system"].unique(), columns=rows["dataset"].unique())
+
+    @property
+    def comparisons(self) -> "pandas.DataFrame":
+        """A paired test for each pair of systems on each dataset."""
+        names = ["dataset", "measure", "a", "b", "difference", "p", "p_adjusted"]
+        return _frame(self.json["comparisons"], names)
+
+    @property
+    def items(self) -> "pandas.DataFrame":
+        """A row for each system, dataset, seed and item."""
+        rows: list[tuple[Any, ...]] = []
+        for (system, dataset), cell in self._scores.cells.items():
+            labels = cell.items.bins.labels
+            ids = [example.question.id for example in cell.items.split.examples]
+            for seed, verdicts in enumerate(cell.verdicts):
+                columns = (ids, verdicts, cell.items.gold_bins, cell.predicted_bins[seed])
+                rows += [
+                    (system, dataset, seed, id, verdict.outcome, labels[gold], labels[predicted])
+                    for id, verdict, gold, predicted in zip(*columns, strict=True)
+                ]
+        names = ["system", "dataset", "seed", "item", "outcome", "gold_distance", "distance"]
+        return _frame(rows, names)
+
+    def __repr__(self) -> str:
+        """The accuracy table, what went wrong, and the report's path."""
+        from corefbench.reporting.terminal import terminal_summary
+
+        return f"{terminal_summary(self._scores)}\n\nReport: {self.report}"
+
+
+def _frame(rows: list[Any], columns: list[str] | None = None) -> "pandas.DataFrame":
+    import pandas
+
+    return pandas.DataFrame(rows, columns=columns)

@@ -1,0 +1,1 @@
+"""Running jobs on a Dask cluster. Only `--scheduler` imports this package."""

@@ -1,0 +1,226 @@
+"""The client's end of a Dask cluster. Only `--scheduler` imports this module.
+
+Each thread of a Dask worker is a seat in the pool that local runs use. So the client decides which
+job goes where, and Dask carries it there.
+"""
+
+import contextlib
+import logging
+import platform
+import threading
+import time
+import uuid
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field, replace
+from functools import partial
+from importlib import metadata
+from typing import Any
+
+import dask
+import distributed
+
+from corefbench.errors import CorefbenchError
+from corefbench.running.cluster import node as cluster_node
+from corefbench.running.cluster.bundle import Parcel, pieces, wrap
+from corefbench.running.cluster.connection import CONNECT_SECONDS
+from corefbench.running.planning.plan import PlannedSystem
+from corefbench.running.workers.pool import Event, Pool
+from corefbench.running.workers.process import Blobs, SeatLostError
+from corefbench.running.workers.task import Done, Failure, Send, Task
+
+_log = logging.getLogger("corefbench")
+
+
+class Node:
+    """A Dask worker, and what it has been sent."""
+
+    def __init__(self, client: Any, address: str, topic: str) -> None:
+        self.address = address
+        self.lost = False
+        self.seats = 0
+        self.machine = ""
+        self._client = client
+        self._topic = topic
+        self._futures: set[Any] = set()
+        self._lease: Any = None
+        self._tasks: dict[object, Task | Failure] = {}
+        self._sent: set[str] = set()
+        self._staging = threading.Lock()
+        self._submitting = threading.Lock()
+
+    def run(
+        self, seat: int, task: Task, parcel: Parcel, blobs: dict[str, bytes], timeout: float | None
+    ) -> Done | Failure:
+        with self._staging:
+            if self._lease is None:
+                self._open(parcel)
+            if task.system not in self._tasks:
+                self._tasks[task.system] = self._stage(seat, task, parcel)
+        there = self._tasks[task.system]
+        if isinstance(there, Failure):
+            return there
+        task = replace(task, source=there.source, options=there.options, code=there.code)
+        result: Done | Failure = self._call(
+            cluster_node.run, self._lease.key, seat, task, blobs, timeout
+        )
+        return result
+
+    def drop(self) -> None:
+        """Let go of it. It ends our processes and deletes our files once the lease is gone."""
+        with self._submitting, contextlib.suppress(Exception):
+            self.lost = True
+            for future in filter(None, [*self._futures, self._lease]):
+                future.release()
+
+    def _open(self, parcel: Parcel) -> None:
+        # These two run there whatever is installed, since they are the standard library's.
+        python = self._call(platform.python_version_tuple)
+        self._require("Python", ".".join(python[:2]), ".".join(platform.python_version_tuple()[:2]))
+        try:
+            version = self._call(metadata.version, "corefbench")
+        except CorefbenchError:
+            version = "not installed"
+        self._require("corefbench", version, metadata.version("corefbench"))
+        lease = self._submit(cluster_node.harness_digest)
+        self._require("corefbench's code", self._await(lease), cluster_node.harness_digest())
+        self._lease = lease
+        self.machine = self._call(cluster_node.begin, lease.key, self._topic, parcel.layout)
+
+    def _require(self, what: str, there: str, here: str) -> None:
+        if there != here:
+            raise CorefbenchError(
+                f"{what} is {there} on the Dask worker {self.address}, but {here} here; "
+                "install the same on both, and restart the worker"
+            )
+
+    def _stage(self, seat: int, task: Task, parcel: Parcel) -> Task | Failure:
+        """Send a system's files, and have the worker prove that it has the same system."""
+        for batch in pieces([name for name in parcel.files if name not in self._sent]):
+            self._call(cluster_node.receive, self._lease.key, batch)
+        self._sent.update(parcel.files)
+        found: Task | Failure = self._call(cluster_node.verify, self._lease.key, seat, task, parcel)
+        if isinstance(found, Failure):
+            return replace(found, error=f"on the Dask worker {self.address}, {found.error}")
+        return found
+
+    def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        return self._await(self._submit(function, *arguments))
+
+    def _submit(self, function: Callable[..., Any], *arguments: object) -> Any:
+        key = f"corefbench_{function.__name__}-{uuid.uuid4().hex}"
+        with self._submitting:
+            if self.lost or self._client.status != "running":
+                raise SeatLostError
+            # As a partial, so that Dask neither walks the arguments nor takes one for a key.
+            work = partial(function, *arguments)
+            future = self._client.submit(work, key=key, workers=[self.address])
+            self._futures.add(future)
+        return future
+
+    def _await(self, future: Any) -> Any:
+        try:
+            return future.result()
+        except Exception as error:
+            gone = (CancelledError, distributed.KilledWorker, SeatLostError)
+            if self.lost or isinstance(error, gone) or self._client.status != "running":
+                self.drop()
+                raise SeatLostError from error
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            raise CorefbenchError(f"the Dask worker {self.address} failed: {cause}") from error
+        finally:
+            with self._submitting:
+                self._futures.discard(future)
+
+
+class RemoteSeat:
+    def __init__(self, node: Node, parcels: dict[object, Parcel]) -> None:
+        self._node = node
+        self._number = node.seats
+        self._parcels = parcels
+        self._held: set[str] = set()
+        node.seats += 1
+
+    @property
+    def lost(self) -> bool:
+        return self._node.lost
+
+    def run(self, task: Task, blob: Blobs, timeout: float | None, tell: Send) -> Done | Failure:
+        needed = {name for name in (task.train, task.inputs) if name}
+        blobs = {name: blob(name) for name in needed - self._held}
+        result = self._node.run(self._number, task, self._parcels[task.system], blobs, timeout)
+        self._held = needed if isinstance(result, Done) else set()
+        return result
+
+    def stop(self) -> None:
+        self._node.drop()
+
+    def close(self) -> None:
+        """The node's other seats may still be at work."""
+
+
+@dataclass
+class Cluster:
+    """The executor for `--scheduler`."""
+
+    client: Any
+    systems: Sequence[PlannedSystem]
+    limit: int | None
+    """The most jobs to run at once."""
+    timeout: float | None
+    workers: int = 0
+    """The most seats that there have been."""
+    machine: str = "a Dask cluster"
+    _nodes: dict[str, Node] = field(default_factory=dict)
+    _topic: str = field(default_factory=lambda: f"corefbench-{uuid.uuid4().hex}")
+    _said_empty: float = 0.0
+
+    def run(self, tasks: Sequence[Task], blob: Blobs) -> Generator[Event, None, None]:
+        by_key = {task.key: task for task in tasks}
+        parcels = {
+            system: wrap(next(planned for planned in self.systems if planned.code is task.code))
+            for system, task in {task.system: task for task in tasks}.items()
+        }
+        pool = Pool(tasks, blob, self.timeout)
+
+        def hear(event: tuple[float, dict[str, Any]]) -> None:
+            pool.tell(by_key[event[1]["task"]], event[1]["kind"], event[1]["news"])
+
+        self.client.subscribe_topic(self._topic, hear)
+        try:
+            # A training split is data, not the needlessly large graph that Dask would warn of.
+            with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+                yield from pool.events(partial(self._find_seats, pool, parcels))
+        finally:
+            if self.client.status == "running":
+                self.client.unsubscribe_topic(self._topic)
+        if machines := sorted({node.machine for node in self._nodes.values()} - {""}):
+            self.machine = f"a Dask cluster ({', '.join(machines)})"
+
+    def _find_seats(self, pool: Pool, parcels: dict[object, Parcel]) -> None:
+        threads = self._threads()
+        for address, node in list(self._nodes.items()):
+            if node.lost or address not in threads:
+                self._nodes.pop(address).drop()
+                _log.info("The Dask worker %s is gone. Its unfinished jobs run again.", address)
+        seats = sum(node.seats for node in self._nodes.values())
+        for address, count in threads.items():
+            node = self._nodes.setdefault(address, Node(self.client, address, self._topic))
+            while node.seats < count and seats != self.limit:
+                pool.add(RemoteSeat(node, parcels))
+                seats += 1
+        self.workers = max(self.workers, seats)
+        if not seats and (not self._said_empty or time.monotonic() > self._said_empty + 300):
+            self._said_empty = time.monotonic()
+            _log.warning("The Dask scheduler has no workers. Waiting for some; Ctrl-C stops.")
+
+    def _threads(self) -> dict[str, int]:
+        """The threads of each worker. A scheduler that is only slow gets more time."""
+        while self.client.status == "running":
+            with contextlib.suppress(OSError):
+                return dict(self.client.nthreads(callback_timeout=CONNECT_SECONDS))
+            time.sleep(0.1)
+        raise CorefbenchError(
+            "lost the connection to the Dask scheduler; the finished jobs are stored, "
+            "so the same command resumes"
+        )

@@ -1,0 +1,1 @@
+"""From settings to the systems, data and jobs of a run."""

@@ -1,0 +1,28 @@
+"""How much of the test data a system has seen in training."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+from corefbench.data.annotation import Split
+from corefbench.running.planning.splits import Fold
+
+_UNITS: dict[str, Callable[[Split], Iterable[Hashable]]] = {
+    "documents": lambda split: (document.tokens for document in split.documents),
+    "sentences": lambda split: (s for document in split.documents for s in document.sentences),
+    "words": lambda split: (token for document in split.documents for token in document.tokens),
+    "answers": lambda split: (gold.answer for _, gold in split.examples if gold.answer),
+}
+
+
+def overlap(folds: Sequence[Fold]) -> dict[str, float]:
+    """For each unit, the percentage of the test data's that training has too, letter for letter."""
+    seen: Counter[str] = Counter()
+    total: Counter[str] = Counter()
+    for fold in folds:
+        for unit, of in _UNITS.items() if fold.train else ():
+            assert fold.train
+            known = set(of(fold.train.split))
+            found = [thing in known for thing in of(fold.test.split)]
+            seen[unit] += sum(found)
+            total[unit] += len(found)
+    return {unit: 100 * seen[unit] / count for unit, count in total.items() if count}

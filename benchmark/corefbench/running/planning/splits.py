@@ -1,0 +1,88 @@
+"""What each dataset tests on, and what systems are trained on for it."""
+
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, pairwise
+
+from corefbench.data.annotation import Annotated, Split
+from corefbench.errors import CorefbenchError
+from corefbench.running.planning.hashed import Hashed
+from corefbench.running.planning.sources import Source
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: Hashed | None
+    test: Hashed
+
+
+@dataclass(frozen=True)
+class PlannedDataset:
+    name: str
+    origin: Source
+    whole_test: Split
+    test: Hashed
+    """`whole_test`, cut by `--limit`."""
+    folds: list[Fold]
+    """Their test splits, in order, make up `test`. Without `--folds` there is one."""
+    trained_on: str
+    gold_mentions: bool = False
+
+    @property
+    def works(self) -> list[int]:
+        numbers: dict[str, int] = {}
+        names = map(self.origin.dataset.work_of, self.test.split.documents)
+        works = [numbers.setdefault(name, len(numbers)) for name in names]
+        return works if len(numbers) < len(works) else []
+
+
+def hold_out(origin: Source, limit: int | None, lent: tuple[str, Hashed] | None) -> PlannedDataset:
+    """Test on the test split, and train on the training split or on what `--train-on` lent."""
+    whole = origin.load("test")
+    test = _cut(origin.name, whole, limit)
+    trained_on, train = lent or (origin.name, origin.train)
+    return PlannedDataset(origin.name, origin, whole, test, [Fold(train, test)], trained_on)
+
+
+def cross_validate(origin: Source, limit: int | None, count: int) -> PlannedDataset:
+    """Test on every document of every split, with a model that was trained on the other folds.
+
+    Texts are dealt to the folds in turn, and the parts of one text stay together.
+    """
+    works: dict[str, list[Annotated]] = {}
+    for split in origin.dataset.splits:
+        for entry in origin.load(split).entries:
+            works.setdefault(origin.dataset.work_of(entry.document), []).append(entry)
+    if len(works) < count:
+        raise CorefbenchError(f"{origin.name} has {len(works)} texts, too few for {count} folds")
+    dealt = [list(chain(*list(works.values())[fold::count])) for fold in range(count)]
+    entries = tuple(chain(*dealt))
+    test = _cut(origin.name, Split(entries), limit)
+    folds = [
+        Fold(Hashed(Split(entries[:start] + entries[end:])), Hashed(Split(tested)))
+        for start, end in pairwise(accumulate(map(len, dealt), initial=0))
+        if (tested := test.split.entries[start:end])
+    ]
+    trained_on = f"{origin.name} ({count}-fold cross-validation)"
+    return PlannedDataset(origin.name, origin, Split(entries), test, folds, trained_on)
+
+
+def _cut(name: str, split: Split, limit: int | None) -> Hashed:
+    if not split.examples:
+        raise CorefbenchError(
+            f"{name} has no anaphor to ask about in its test split: no question, and no "
+            "third-person pronoun with an earlier mention. corefbench score compares chains alone"
+        )
+    return Hashed(first_items(split, limit))
+
+
+def first_items(split: Split, limit: int | None) -> Split:
+    """The first `limit` items. Documents are cut off after the one that holds the last."""
+    if limit is None or limit >= len(split.examples):
+        return split
+    kept: list[Annotated] = []
+    for entry in split.entries:
+        kept.append(replace(entry, examples=entry.examples[:limit]))
+        limit -= len(entry.examples)
+        if limit <= 0:
+            break
+    return Split(tuple(kept))

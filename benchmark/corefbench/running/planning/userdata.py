@@ -1,0 +1,70 @@
+"""A user's file or folder as a dataset."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from corefbench.data.annotation import Annotated
+from corefbench.errors import CorefbenchError
+from corefbench.formats.files import read_file
+from corefbench.plugins.base import Dataset
+
+_SPLITS = {
+    "train": ("train", "training"),
+    "dev": ("dev", "devel", "development", "val", "valid", "validation"),
+    "test": ("test", "testing"),
+}
+_NOT_DATA = re.compile(r"(readme|licen[cs]e|notice|copying)(\.txt|\.rst)?$|.*\.(md|py|pdf)$", re.I)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+class Files(Dataset):
+    """The user's own files."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._files = _by_split(path) if path.is_dir() else {"test": [path]}
+        self.splits = tuple(split for split in _SPLITS if split in self._files)
+
+    def load(self, split: str) -> Iterator[Annotated]:
+        seen: dict[object, Path] = {}
+        for file in self._files[split]:
+            for entry in read_file(file):
+                document = entry.document
+                if (first := seen.setdefault((document.id, document.tokens), file)) != file:
+                    raise CorefbenchError(
+                        f"{file}: the document {document.id!r} is also in {first}; keep one copy"
+                    )
+                yield entry
+
+
+def _by_split(folder: Path) -> dict[str, list[Path]]:
+    """Files go by a word in their path. Where no path has one, they are all test data."""
+    found: dict[str, list[Path]] = {}
+    for file in sorted(folder.rglob("*")):
+        parts = file.relative_to(folder).parts
+        hidden = any(part.startswith((".", "__MACOSX")) for part in parts)
+        if file.is_file() and not hidden and not _NOT_DATA.match(file.name):
+            found.setdefault(_split_of(file, parts), []).append(file)
+    if not found:
+        raise CorefbenchError(f"{folder}: no data file in it")
+    if found.keys() == {""}:
+        return {"test": found[""]}
+    if "" in found:
+        raise CorefbenchError(
+            f"{found[''][0]}: its name says neither train, dev nor test, as other names in "
+            f"{folder} do; rename it or move it out"
+        )
+    return found
+
+
+def _split_of(file: Path, parts: tuple[str, ...]) -> str:
+    """The outermost name decides, so train/driving_test.conll is training data."""
+    for part in parts:
+        words = [re.sub("(set|data)$", "", word.lower()) for word in _WORD.findall(part)]
+        splits = [split for split, names in _SPLITS.items() if set(names) & set(words)]
+        if len(splits) > 1:
+            raise CorefbenchError(f"{file}: its name says both {' and '.join(splits)}; rename it")
+        if splits:
+            return splits[0]
+    return ""

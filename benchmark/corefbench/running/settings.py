@@ -1,0 +1,126 @@
+"""What to run: a suite file's settings, with the caller's on top."""
+
+import os
+import shlex
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from corefbench.errors import CorefbenchError, first_fault, unknown
+from corefbench.formats.textfile import read_text
+
+SUITES = Path(__file__).with_name("suites")
+_TRAINING = ("train_on", "folds")
+
+
+def _names(value: object) -> object:
+    """Names come as a list or as one string with commas."""
+    listed = value.split(",") if isinstance(value, str) else value
+    if isinstance(listed, Path):
+        listed = [listed]
+    if isinstance(listed, list | tuple):
+        return list(dict.fromkeys(filter(None, (str(name).strip() for name in listed))))
+    return value
+
+
+Names = Annotated[list[str], pydantic.BeforeValidator(_names)]
+
+
+class Settings(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
+
+    summary: str = ""
+    systems: Names = []
+    datasets: Names = pydantic.Field(default=["ds1", "ds2", "ds3", "ds4"], min_length=1)
+    seeds: int | None = pydantic.Field(default=None, ge=1, le=1000)
+    limit: int | None = pydantic.Field(default=None, ge=1)
+    timeout: float | None = pydantic.Field(default=None, gt=0, allow_inf_nan=False)
+    examples: int = pydantic.Field(default=3, ge=0)
+    train_on: str | None = None
+    folds: int | None = pydantic.Field(default=None, ge=2, le=100)
+    mentions: Literal["predicted", "gold", "both"] = "predicted"
+    floors: bool = True
+    predictions: dict[str, str] = {}
+    set: dict[str, dict[str, Any]] = {}
+
+    @pydantic.model_validator(mode="after")
+    def _one_source_of_training_data(self) -> "Settings":
+        if self.train_on and self.folds:
+            raise ValueError("--train-on and --folds both say what to train on; give one")
+        return self
+
+
+def suite_names() -> list[str]:
+    return sorted(path.stem for path in SUITES.glob("*.toml"))
+
+
+def read_suite(name: str) -> Settings:
+    path = SUITES / f"{name}.toml" if name in suite_names() else Path(name)
+    if not path.is_file() and path.suffix.lower() != ".toml":
+        raise unknown("suite", name, suite_names())
+    try:
+        given = {k.replace("-", "_"): v for k, v in tomllib.loads(read_text(path)).items()}
+        for key in sorted(given.keys() - Settings.model_fields.keys()):
+            raise CorefbenchError(f"{path}: {unknown('setting', key, Settings.model_fields)}")
+        return Settings.model_validate(given)
+    except tomllib.TOMLDecodeError as error:
+        raise CorefbenchError(f"{path}: {error}") from None
+    except pydantic.ValidationError as error:
+        raise CorefbenchError(f"{path}: {first_fault(error)}") from None
+
+
+def combine(
+    suite: str | None, given: Mapping[str, Any], options: Mapping[str, Any]
+) -> tuple[Settings, str]:
+    """The settings of a run, and the command line that asks for them."""
+    base = read_suite(suite) if suite else Settings()
+    given = {key: value for key, value in given.items() if value is not None}
+    # Either flag replaces whichever the suite has.
+    cleared = dict.fromkeys(_TRAINING) if given.keys() & _TRAINING else {}
+    try:
+        settings = Settings.model_validate(base.model_dump() | cleared | given)
+    except pydantic.ValidationError as error:
+        raise CorefbenchError(first_fault(error)) from None
+    if not settings.systems and not settings.predictions:
+        raise CorefbenchError(
+            "name a suite or some systems, as in: corefbench run --systems memn2n,cort-like"
+        )
+
+    # A suite's options for a plugin that the caller left out are not the caller's mistake.
+    dropped = _labels(base) - _labels(settings)
+    chosen = {name: dict(values) for name, values in base.set.items() if name not in dropped}
+    words = ["corefbench", "run", *([suite] if suite else [])]
+    for key in given:
+        words += _flag(key.replace("_", "-"), getattr(settings, key))
+    for target, value in options.items():
+        name, _, option = target.rpartition(".")
+        if not name:
+            raise CorefbenchError(f"write the option {target!r} as SYSTEM.OPTION: memn2n.hops")
+        chosen.setdefault(split_label(name)[0], {})[option] = value
+        words += ["--set", f"{target}={value}"]
+    return settings.model_copy(update={"set": chosen}), shlex.join(words)
+
+
+def _flag(name: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return [f"--{name}" if value else f"--no-{name}"]
+    if isinstance(value, dict):
+        return [word for key, file in value.items() for word in (f"--{name}", f"{key}={file}")]
+    return [f"--{name}", ",".join(value) if isinstance(value, list) else str(value)]
+
+
+def split_label(entry: str) -> tuple[str, str]:
+    """The name in the report and the plugin of an entry: PLUGIN, or NAME=PLUGIN."""
+    label, equals, source = entry.partition("=")
+    if equals and label and "/" not in label and not os.path.exists(entry):  # noqa: PTH110 - never raises
+        return label, source
+    file, _, class_name = entry.partition(".py:")
+    return class_name or Path(file).name.removesuffix(".py") or file, entry
+
+
+def _labels(settings: Settings) -> set[str]:
+    entries = [*settings.systems, *settings.datasets, settings.train_on]
+    return {split_label(entry)[0] for entry in entries if entry}

@@ -1,0 +1,147 @@
+"""Hand tasks to workers as they become free, and report what happens."""
+
+import os
+import queue
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from corefbench.running.workers.backlog import Backlog
+from corefbench.running.workers.process import Blobs, LocalSeat, SeatLostError
+from corefbench.running.workers.task import Done, Failure, Send, Task
+
+Event = tuple[Task, str, Any]
+"""A task and its "progress" (a share), a "note" (text), its "end" (`Done` or `Failure`), or the
+seconds that are "left" of the whole run."""
+
+_ATTEMPTS = 3
+_TICK_SECONDS = 0.5
+
+
+class Seat(Protocol):
+    """Room for one job at a time, on this machine or another."""
+
+    @property
+    def lost(self) -> bool: ...
+
+    def run(self, task: Task, blob: Blobs, timeout: float | None, tell: Send) -> Done | Failure: ...
+
+    def stop(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Pool:
+    """A thread for each seat. Seats may come and go while it runs."""
+
+    def __init__(self, tasks: Sequence[Task], blob: Blobs, timeout: float | None) -> None:
+        self._count = len(tasks)
+        self._blob = blob
+        self._timeout = timeout
+        self._backlog = Backlog(tasks)
+        self._changed = threading.Condition()
+        self._events: queue.SimpleQueue[Event | BaseException] = queue.SimpleQueue()
+        self._seats: dict[Seat, threading.Thread] = {}
+        self._losses: Counter[str] = Counter()
+
+    def add(self, seat: Seat) -> None:
+        self._seats[seat] = threading.Thread(target=self._serve, args=(seat,), daemon=True)
+        self._seats[seat].start()
+
+    def tell(self, task: Task, kind: str, news: Any) -> None:
+        if kind == "progress":
+            with self._changed:
+                self._backlog.advance(task, news)
+        self._events.put((task, kind, news))
+
+    def events(self, find_seats: Callable[[], None]) -> Generator[Event, None, None]:
+        """Run every task. Closing the generator stops the workers."""
+        ended, next_tick, next_estimate = 0, 0.0, 0.0
+        try:
+            while ended < self._count:
+                if time.monotonic() > next_tick:
+                    find_seats()
+                    next_tick = time.monotonic() + _TICK_SECONDS
+                try:
+                    event = self._events.get(timeout=_TICK_SECONDS)
+                except queue.Empty:
+                    continue
+                if isinstance(event, BaseException):
+                    raise event
+                if time.monotonic() > next_estimate:
+                    next_estimate = time.monotonic() + _TICK_SECONDS
+                    with self._changed:
+                        left = self._backlog.seconds_left()
+                    if left is not None:
+                        yield event[0], "left", left
+                ended += event[1] == "end"
+                yield event
+        finally:
+            for seat in self._seats:
+                seat.stop()
+            with self._changed:
+                self._changed.notify_all()
+            for thread in filter(threading.Thread.is_alive, self._seats.values()):
+                thread.join()
+
+    def _serve(self, seat: Seat) -> None:
+        try:
+            task = self._take(seat, None)
+            while task:
+                try:
+                    result = seat.run(task, self._blob, self._timeout, partial(self.tell, task))
+                except SeatLostError:
+                    self._lose(task)
+                    return
+                # In one step, or another seat would take the tasks whose fit this one holds.
+                with self._changed:
+                    self._end(task, result)
+                    task = self._take(seat, task if isinstance(result, Done) else None)
+        except BaseException as error:
+            self._events.put(error)
+        finally:
+            seat.close()
+
+    def _take(self, seat: Seat, last: Task | None) -> Task | None:
+        """Wait for a task. The last ones may yet come back from a seat that is lost."""
+        with self._changed:
+            while self._backlog and not seat.lost:
+                if task := self._backlog.take(last):
+                    return task
+                self._changed.wait()
+            return None
+
+    def _end(self, task: Task, result: Done | Failure) -> None:
+        self._backlog.end(task, isinstance(result, Done))
+        self._changed.notify_all()
+        self.tell(task, "end", result)
+
+    def _lose(self, task: Task) -> None:
+        with self._changed:
+            self._losses[task.key] += 1
+            if self._losses[task.key] < _ATTEMPTS:
+                self._backlog.put_back(task)
+                self._changed.notify_all()
+            else:
+                self._end(task, Failure(f"{_ATTEMPTS} workers in turn were lost as they ran it"))
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_tasks(
+    tasks: Sequence[Task], blob: Blobs, workers: int, timeout: float | None
+) -> Generator[Event, None, None]:
+    """Run every task on this machine. Closing the generator stops the workers."""
+    pool = Pool(tasks, blob, timeout)
+    seats = [LocalSeat() for _ in range(min(workers, len(tasks)))]
+
+    def fill() -> None:
+        while seats:
+            pool.add(seats.pop())
+
+    return pool.events(fill)

@@ -1,0 +1,87 @@
+"""A test split, ready to judge predictions."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from corefbench.data.annotation import Split
+from corefbench.data.verdict import Verdict
+from corefbench.scoring.clusters import chains_of
+from corefbench.scoring.distance import Bins
+from corefbench.scoring.error_kinds import find_errors
+from corefbench.scoring.judging import Judge, judges_of
+from corefbench.scoring.statistics import Sample
+from corefbench.store.record import DatasetRecord
+
+
+class Judged(NamedTuple):
+    """What is found in the clusters of one document."""
+
+    verdicts: list[Verdict]
+    errors: list[tuple[str, str]]
+
+
+class Items:
+    """A test split, ready to judge predictions."""
+
+    def __init__(self, record: DatasetRecord, split: Split) -> None:
+        self.record = record
+        self.name = record.name
+        self.split = split
+        self.by_document = [judges_of(entry) for entry in split.entries]
+        self.judges = [judge for judges in self.by_document for judge in judges]
+        distances = [judge.distance for judge in self.judges]
+        self.distances = np.array(distances)
+        self.works = np.array(record.works or range(len(split.entries)))
+        """For each document, its text. The parts of a text are not independent."""
+        of_items = np.repeat(self.works, [len(judges) for judges in self.by_document])
+        _, self._work_of_item, self.sizes = np.unique(
+            of_items, return_inverse=True, return_counts=True
+        )
+        self.labels = set.intersection(*(set(gold.slices) for _, gold in split.examples))
+        """The slice labels that every item has."""
+        self.bins = Bins.for_gold(distances)
+        self.gold_bins = self.bins.index(distances)
+        self.gold_histogram = np.bincount(self.gold_bins, minlength=len(self.bins.labels))
+
+    @cached_property
+    def slices(self) -> dict[str, dict[str, list[int]]]:
+        """The items that have each value of each label."""
+        found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for index, example in enumerate(self.split.examples):
+            for label, value in example.gold.slices.items():
+                found[label][value].append(index)
+        return {label: dict(sorted(values.items())) for label, values in found.items()}
+
+    def share(self, hits: NDArray[Any]) -> Sample:
+        """From a whole number for each seed and item."""
+        sums = [np.bincount(self._work_of_item, seed) for seed in hits]
+        return Sample.share(np.array(sums, dtype=np.int64), self.sizes)
+
+    def judge_documents(
+        self, predictions: Sequence[dict[str, Any]], seen: dict[tuple[int, bytes], Judged]
+    ) -> Iterator[Judged]:
+        """Seeds mostly agree on a short document, so `seen` keeps what was found in each output."""
+        documents = zip(self.split.entries, self.by_document, predictions, strict=True)
+        for number, (entry, judges, prediction) in enumerate(documents):
+            key = number, orjson.dumps(prediction)
+            if key not in seen:
+                errors = find_errors(entry, chains_of(prediction))
+                seen[key] = Judged(_verdicts(judges, prediction), errors)
+            yield seen[key]
+
+
+def _verdicts(judges: Sequence[Judge], prediction: dict[str, Any]) -> list[Verdict]:
+    verdicts = []
+    mentions = clusters = None
+    for judge in judges:
+        if judge.mentions is not mentions:
+            mentions = judge.mentions
+            clusters = mentions.group(prediction.get("clusters", ()))
+        verdicts.append(judge.verdict(prediction, clusters))
+    return verdicts

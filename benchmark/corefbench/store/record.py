@@ -1,0 +1,89 @@
+"""The record of a run: `predictions/run.json`. Fields may be added, but only with a default."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from corefbench.data.annotation import Split
+
+FORMAT = 1
+FLOORS = ("random", "recency", "gender-recency")
+Status = Literal["ok", "failed", "unsupported"]
+
+
+class SystemRecord(BaseModel):
+    name: str
+    source: str
+    summary: str = ""
+    options: dict[str, Any] = {}
+    changed: list[str] = []
+    """The options that are not at their default."""
+    candidates: bool = False
+    pretrained_on: str = ""
+    deterministic: bool = False
+    aside: bool = False
+    """A floor that ran only to show a dataset's shortcuts. It is in no ranking."""
+    versions: dict[str, str] = {}
+    sha256: str = ""
+
+
+class DatasetRecord(BaseModel):
+    name: str
+    source: str
+    summary: str = ""
+    licence: str = ""
+    credit: str = ""
+    caveat: str = ""
+    options: dict[str, Any] = {}
+    items: int
+    all_items: int
+    """The size of the test split before `--limit`."""
+    test_sha256: str
+    train_sha256: str | None = None
+    train_items: int | None = None
+    trained_on: str | None = None
+    folds: int | None = None
+    gold_mentions: bool = False
+    works: list[int] = []
+    """For each test document, the number of the text that it is a part of. Empty if none shares."""
+    overlap: dict[str, float] = {}
+    """The percentage of test documents, sentences, words and answers that training has too."""
+
+
+class JobRecord(BaseModel):
+    system: str
+    dataset: str
+    seed: int
+    status: Status
+    key: str = ""
+    trained_on: str | None = None
+    error: str = ""
+    details: str = ""
+    seconds: float = 0.0
+    reused: bool = False
+
+
+class RunRecord(BaseModel):
+    format: int = FORMAT
+    command: str
+    summary: str = ""
+    examples: int = 3
+    seconds: float
+    workers: int
+    machine: str
+    versions: dict[str, str]
+    systems: list[SystemRecord]
+    datasets: list[DatasetRecord]
+    jobs: list[JobRecord]
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that scores and reports are computed from."""
+
+    record: RunRecord
+    tests: dict[str, Split]
+    """The test split of each dataset."""
+    contents: dict[str, bytes]
+    """Gzipped files: a test split by its hash, and a job's predictions by its key."""

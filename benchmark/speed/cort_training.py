@@ -1,0 +1,31 @@
+"""Time cort-like's training on ds4, in CPU time, with parses given.
+
+python benchmark/speed/cort_training.py
+"""
+
+import time
+
+import corefbench
+from corefbench_systems.cort import CortLike, corpus
+from corefbench_systems.syntax import mentions
+
+CORT_RATE = 70
+"""Stories a second for cort 0.2.4.5. It was recorded elsewhere, and is not measured here."""
+
+
+def main() -> None:
+    split = corefbench.load_dataset("ds4", "train")
+    CortLike().fit(split, seed=0)
+    # Only the parses and the machine code stay ready.
+    for kept in corpus._slot, corpus.gold_entities, mentions._analyse, mentions._placed:
+        kept.cache_clear()
+    start = time.process_time()
+    CortLike().fit(split, seed=0)
+    rate = len(split.entries) / (time.process_time() - start)
+    print(f"cort-like {rate:6.0f} stories a second, from finding the mentions to the weights")
+    print(f"cort      {CORT_RATE:6.0f} stories a second, recorded elsewhere and not in this run")
+    print(f"ratio     {rate / CORT_RATE:6.0f}×")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+"""Measure what `report.html` costs to write and to open, for a run of the `paper` suite's size.
+
+    python benchmark/speed/explorer.py [FOLDER]
+
+Without a run's folder, it makes one with systems that guess, which takes about a minute. It needs
+`chromium`. The exit status is 1 if the page takes more than 2 s to open or to show its items.
+"""
+
+import argparse
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import corefbench
+from corefbench.reporting.explorer.page import render
+from corefbench.reporting.report import report_pages
+from corefbench.scoring.scores import score_run
+from corefbench.store.folder import read_run
+
+TARGET_SECONDS = 2
+# Random choices and weights compress worse than a trained system's, so the file is no smaller.
+_GUESSER = """
+import numpy as np
+from corefbench import Prediction, System
+
+class Guesser(System):
+    seeds = 10
+
+    def predict(self, questions):
+        random = np.random.default_rng(self.seed)
+        for question in questions:
+            slots = len(question.document.sentence_starts) + 1
+            token = int(random.integers(question.anaphor.start))
+            hops = random.dirichlet([1] * slots, 3).tolist() if self.seed == 0 else None
+            yield Prediction(antecedent=(token, token + 1), attention=hops)
+"""
+_PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def make_run(scratch: Path) -> Path:
+    (scratch / "guesser.py").write_text(_GUESSER)
+    systems = [f"guesser-{n}={scratch / 'guesser.py'}" for n in range(5)]
+    systems += [f"recency-{n}=recency" for n in range(5)]
+    return corefbench.run(systems=systems, floors=False, workers=1, out=scratch / "run").folder
+
+
+def write(folder: Path, file: Path) -> None:
+    start = time.process_time()
+    scores = score_run(read_run(folder))
+    pages = report_pages(scores)
+    middle = time.process_time()
+    file.write_bytes(render(pages, scores))
+    own, rest = time.process_time() - middle, middle - start
+    print(f"write: {own:.2f} CPU s, {own / rest:.0%} of reading, scoring and drawing the run")
+    print(f"size: {file.stat().st_size / 1e6:.1f} MB")
+
+
+def opening_seconds(file: Path, fragment: str, ready: str) -> tuple[float, float]:
+    """Wall time and the tab's CPU time until `ready` is painted: medians of three new tabs."""
+    wall, cpu = [], []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for _ in range(3):
+            page = browser.new_page()
+            tools = page.context.new_cdp_session(page)
+            tools.send("Performance.enable")
+            start = time.perf_counter()
+            page.goto(file.as_uri() + fragment)
+            page.locator(ready).first.wait_for()
+            page.evaluate(_PAINTED)
+            wall.append(time.perf_counter() - start)
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            cpu += [metric["value"] for metric in metrics if metric["name"] == "ProcessTime"]
+            page.close()
+    return statistics.median(wall), statistics.median(cpu)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path)
+    folder = parser.parse_args().folder
+    with tempfile.TemporaryDirectory() as scratch:
+        file, bare = Path(scratch, "report.html"), Path(scratch, "bare.html")
+        write(folder or make_run(Path(scratch)), file)
+        bare.write_text("<h1>One line</h1>")
+        floor, _ = opening_seconds(bare, "", "h1")
+        times = {
+            "the report": opening_seconds(file, "", "h1"),
+            "the items": opening_seconds(file, "#items", "article"),
+        }
+    for name, (wall, cpu) in times.items():
+        print(f"open {name}: {wall:.2f} s, {wall / floor:.1f} times a bare page; {cpu:.2f} CPU s")
+    return int(max(wall for wall, _ in times.values()) > TARGET_SECONDS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

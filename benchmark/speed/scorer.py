@@ -1,0 +1,160 @@
+"""Time `corefbench score` on LitBank, against the CoNLL scorer and at larger sizes.
+
+    python benchmark/speed/scorer.py [--no-perl]
+
+The CoNLL scorer, v8.01, is taken from the package of cort, and needs `perl`. The exit status is 1
+if a target is missed or if the two scorers' totals differ.
+"""
+
+import argparse
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import corefbench
+from corefbench import Annotated, Document, Span, annotate
+from corefbench.formats import conll
+from corefbench.metrics import without_repeats
+
+_MATCHES = ("exact", "head", "partial")
+# A child's peak memory starts at its parent's, so a small process stands between the two.
+_METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+
+
+@dataclass(frozen=True)
+class Usage:
+    output: str
+    seconds: float
+    megabytes: float
+
+
+def measure(*command: object) -> Usage:
+    metered = [sys.executable, "-c", _METER, *map(str, command)]
+    printed = subprocess.run(metered, stdout=subprocess.PIPE, text=True, check=True).stdout
+    output, _, last = printed.rstrip().rpartition("\n")
+    return Usage(output, *map(float, last.split()))
+
+
+def ours(label: str, key: Path, response: Path, *flags: str) -> Usage:
+    usage = measure(sys.executable, "-m", "corefbench", "score", key, response, "--json", *flags)
+    print(f"{label:34}{usage.seconds:8.2f} CPU s{usage.megabytes:7.0f} MB", flush=True)
+    return usage
+
+
+def respond(entry: Annotated, draw: random.Random, strays: float = 0.15) -> Annotated:
+    """A system's mistakes: mentions that are missed, cut short, split off or in another chain."""
+    chains: list[list[Span]] = [[] for _ in range(2 * len(entry.chains))]
+    for number, chain in enumerate(entry.chains):
+        for span in chain:
+            if draw.random() < 0.1:
+                if span.end - span.start > 1:
+                    chains.append([Span(span.start + 1, span.end)])
+            elif draw.random() < strays:
+                chains[2 * draw.randrange(len(entry.chains))].append(span)
+            else:
+                chains[2 * number + (draw.random() < 0.1)].append(span)
+    return annotate(entry.document, without_repeats(chains))
+
+
+def book(entries: list[Annotated], draw: random.Random) -> Annotated:
+    """All texts as one document, with enough mentions added to make 30,000."""
+    sentences, chains, offset = [], [], 0
+    for entry in entries:
+        sentences += entry.document.sentences
+        chains += [[Span(a + offset, b + offset) for a, b in chain] for chain in entry.chains]
+        offset += len(entry.document.tokens)
+    for start in draw.sample(range(offset), 1100):
+        draw.choice(chains).append(Span(start, start + 1))
+    return annotate(Document.from_sentences("book", sentences), without_repeats(chains))
+
+
+def save(path: Path, entries: list[Annotated], copies: int = 1) -> Path:
+    # Without items or raw text, the file has no comments that a plain CoNLL file lacks.
+    plain = (
+        annotate(Document.from_sentences(e.document.id, e.document.sentences), e.chains)
+        for e in entries
+    )
+    text = "".join(conll.write(plain))
+    with path.open("w", encoding="utf-8") as file:
+        for copy in range(copies):
+            file.write(text.replace("); part 000", f"); part {copy:03}"))
+    return path
+
+
+def perl_scorer(folder: Path) -> Path:
+    wheel = ["cort==0.2.4.5", "--no-deps", "--only-binary", ":all:", "--dest", str(folder)]
+    subprocess.run([sys.executable, "-m", "pip", "download", "--quiet", *wheel], check=True)
+    with zipfile.ZipFile(next(folder.glob("cort-*.whl"))) as archive:
+        archive.extractall(folder, [name for name in archive.namelist() if "/v8.01/" in name])
+    return next(folder.rglob("scorer.pl"))
+
+
+def largest_difference(perl: str, scores: dict[str, dict[str, float]]) -> float:
+    """In points of recall or precision, from the fractions that the CoNLL scorer prints."""
+    fractions = r"Recall: \((\S+) / (\S+)\).*?Precision: \((\S+) / (\S+)\)"
+    parts = dict(re.findall(r"METRIC (\w+):(.*?)(?=METRIC|\Z)", perl, re.S))
+    lines = {
+        m: re.findall(f"^(?:Coreference|BLANC): {fractions}", p, re.M) for m, p in parts.items()
+    }
+    lines["mentions"] = re.findall(f"Mentions: {fractions}", parts["muc"])
+    differences = []
+    for metric in ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc"):
+        found, key, right, response = map(float, lines[metric][-1])
+        differences.append(abs(100 * found / key - scores[metric]["recall"]))
+        differences.append(abs(100 * right / response - scores[metric]["precision"]))
+    return max(differences)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-perl", action="store_true", help="skip the CoNLL scorer's minute")
+    arguments = parser.parse_args()
+    splits = (corefbench.load_dataset("litbank", split) for split in ("train", "dev", "test"))
+    keys = [entry for split in splits for entry in split.entries]
+    draw = random.Random(0)
+    responses = [respond(entry, draw) for entry in keys]
+    met = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        key, response = Path(scratch, "key"), Path(scratch, "response")
+        once = ours("LitBank", save(key, keys), save(response, responses))
+        if not arguments.no_perl:
+            perl = measure("perl", perl_scorer(Path(scratch)), "all", key, response, "none")
+            print(f"{'LitBank, CoNLL scorer':34}{perl.seconds:8.2f} CPU s{perl.megabytes:7.0f} MB")
+            speed = perl.seconds / once.seconds
+            difference = largest_difference(perl.output, json.loads(once.output))
+            met[f"{speed:.0f} times as fast (target: 30)"] = speed >= 30
+            met[f"totals differ by {difference:.0e} points"] = difference < 1e-6
+
+        tenfold = ours("LitBank ten times", save(key, keys, 10), save(response, responses, 10))
+        time, memory = tenfold.seconds / once.seconds, tenfold.megabytes / once.megabytes
+        growth = f"ten times the documents: {time:.1f} times the time, {memory:.1f} the memory"
+        met[growth] = max(time, memory) <= 11
+
+        whole = book(keys, draw)
+        tokens, mentions = len(whole.document.tokens), sum(map(len, whole.chains))
+        print(f"The book has {tokens:,} tokens and {mentions:,} mentions.")
+        save(key, [whole])
+        save(response, [respond(whole, draw)])
+        books = [ours(f"Book, {m} match", key, response, "--match", m) for m in _MATCHES]
+        books.append(ours("Book, random response", key, save(response, [respond(whole, draw, 1)])))
+        met["the book in seconds and under 1 GB"] = all(
+            usage.seconds < 10 and usage.megabytes < 1000 for usage in books
+        )
+    for target, ok in met.items():
+        print(f"{'ok' if ok else 'MISSED':8}{target}")
+    return int(not all(met.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,176 @@
+"""Declared environments. The only one that is really built is the manual's, of 40 MB."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from corefbench import CorefbenchError, Document, Environment, Question, Span, Split, annotate
+from corefbench.plugins.registry import SYSTEMS
+from corefbench.store.keys import system_digest, trace
+
+SMALL = Environment(python="3.10", pip=["snowballstemmer==2.2.0"])
+DOCUMENT = Document.from_sentences("d", [["Zoë", "sat", "."], ["She", "slept", "."]])
+
+
+@pytest.fixture(scope="session")
+def small():
+    """Built before `workspace` links to the cache, so that later runs find it there."""
+    SMALL.build()
+
+
+@pytest.fixture
+def isolated(small, workspace):
+    def load(script, base="DocumentSystem", body=""):
+        (workspace / "script.py").write_text(textwrap.dedent(script))
+        (workspace / "plugin.py").write_text(
+            f"from corefbench import *\nclass Mine(Isolated, {base}):\n"
+            f"    environment = {SMALL!r}\n    script = 'script.py'\n    {body}\n"
+        )
+        return SYSTEMS.load("plugin.py")
+
+    return load
+
+
+@pytest.fixture
+def builds(tmp_path, monkeypatch):
+    """An empty cache, and a conda step that only makes the folder and is counted."""
+    monkeypatch.setenv("COREFBENCH_CACHE", str(tmp_path))
+    built = []
+
+    def install(environment):
+        built.append(environment)
+        environment.folder.mkdir()
+
+    monkeypatch.setattr(Environment, "_install_conda", install)
+    return built
+
+
+def test_the_manuals_plugin_runs(small, examples, run):
+    results = run(systems="mine.py")
+    (result,) = results.json["results"]
+    assert (result["status"], result["outcomes"]["failed"]) == ("ok", 0)
+    assert "Python 3.10, snowballstemmer==2.2.0" in (results.folder / "report.md").read_text()
+
+
+def test_the_script_sees_its_own_python_and_not_ours(isolated, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
+    plugin = isolated("""
+        import importlib.util, json, sys
+        class Model:
+            def __init__(self, options, seed):
+                print('{"id": 1}', sys.stdin.read())
+            def predict(self, document):
+                names = ["corefbench", "pydantic", "protocol", "snowballstemmer"]
+                found = [name for name in names if importlib.util.find_spec(name)]
+                return {"answer": json.dumps([sys.version_info[:2], found])}
+    """)
+    with closing(plugin()) as system:
+        (prediction,) = system.predict([DOCUMENT])
+    assert json.loads(prediction.answer) == [[3, 10], ["snowballstemmer"]]
+
+
+def test_a_script_learns_and_fails_item_by_item(isolated):
+    script = """
+        import sys
+        class Model:
+            def __init__(self, options, seed): pass
+            def fit(self, train, dev):
+                self.span = train[0]["questions"][0]["chain"][0]
+            def predict(self, document, question):
+                if question["id"] == "refuses": sys.exit("too long")
+                return {"answers": {"antecedent": self.span}, "nothing": None}[question["id"]]
+    """
+    plugin = isolated(script, "System", "learns = True")
+    ids = ["raises", "refuses", "nothing", "answers"]
+    with closing(plugin()) as system:
+        system.fit(Split((annotate(DOCUMENT, [[(0, 1), (3, 4)]]),)), 0)
+        *failed, answered = system.predict([Question(id, DOCUMENT, Span(3, 4), "") for id in ids])
+    assert [prediction.error for prediction in failed] == [
+        "KeyError: 'raises'",
+        "too long",
+        "predict returned NoneType; return a dict, or {} for no answer",
+    ]
+    assert answered.antecedent == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("import absent", "start failed: ModuleNotFoundError: No module named 'absent'"),
+        ("def broken(:", "start failed: SyntaxError"),
+        ("", "defines no class Model"),
+        ("import os; print('dying'); os._exit(9)", "status 9 .* last output: dying"),
+    ],
+)
+def test_a_broken_script_gets_a_message(isolated, script, message):
+    with closing(isolated(script)()) as system, pytest.raises(CorefbenchError, match=message):
+        list(system.predict([DOCUMENT]))
+
+
+def test_the_key_follows_the_script_its_imports_and_the_pins(isolated, workspace):
+    pins = "environment = Environment('3.10', constraints=__import__('pathlib').Path('pi' + 'ns'))"
+    (workspace / "pins").write_text("six==1.16.0")
+    (workspace / "helper.py").write_text("from deep.er import x")
+    (workspace / "deep").mkdir()
+    plugin = isolated("import helper", body=pins)
+
+    def key_after_editing(name):
+        with (workspace / name).open("a") as file:
+            file.write("\n# edited")
+        return system_digest(plugin(), trace(plugin))
+
+    names = ["other.py", "script.py", "helper.py", "deep/er.py", "pins", "other.py"]
+    keys = [key_after_editing(name) for name in names]
+    assert len(set(keys)) == 5
+    assert keys[-1] == keys[-2]
+
+
+def test_workers_that_come_together_share_one_build(builds):
+    environment = Environment("3.10")
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(Environment.build, [environment] * 4))
+    assert builds == [environment]
+
+
+def test_a_build_that_was_killed_starts_over(builds):
+    killed = """
+        import os, signal, corefbench
+        E = corefbench.Environment
+        E._install_conda = lambda self: (self.folder / "half").mkdir(parents=True)
+        E._install_pip = lambda self: os.kill(os.getpid(), signal.SIGKILL)
+        E("3.10").build()
+    """
+    subprocess.run([sys.executable, "-P", "-c", textwrap.dedent(killed)])
+    environment = Environment("3.10")
+    assert (environment.folder / "half").exists()
+    environment.build()
+    environment.build()
+    assert builds == [environment]
+    assert not (environment.folder / "half").exists()
+
+
+def test_a_failed_pip_is_named_and_not_taken_for_finished(builds, tmp_path, monkeypatch):
+    monkeypatch.setattr(Environment, "command", lambda _, *arguments: [sys.executable, *arguments])
+    environment = Environment("3.10", pip=[str(tmp_path / "absent.whl")])
+    for _ in range(2):
+        with pytest.raises(CorefbenchError, match=r"cannot build the environment .*ERROR.*absent"):
+            environment.build()
+    assert len(builds) == 2
+
+
+def test_a_python_that_does_not_exist_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("COREFBENCH_CACHE", str(tmp_path))
+    with pytest.raises(CorefbenchError, match=r"\(Python 3.99\): conda-forge: .*python"):
+        Environment("3.99").build()
+
+
+@pytest.mark.parametrize("fields", [{"python": 3.10}, {"python": "3.10", "pip": "six"}])
+def test_common_slips_in_a_declaration_are_refused(fields):
+    with pytest.raises(TypeError, match="as in"):
+        Environment(**fields)

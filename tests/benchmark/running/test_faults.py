@@ -1,0 +1,335 @@
+"""Faults in real processes. test_run.py has the plugins that raise, exit, crash or hang."""
+
+import gzip
+import json
+import os
+import pickle
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+import corefbench
+from corefbench import CorefbenchError
+
+pytestmark = pytest.mark.usefixtures("brief_report")
+slow = pytest.mark.slow
+
+SILENT = "def predict(self, questions): return [Prediction() for _ in questions]"
+# It names no file in a plain string, or the file would be part of its key.
+LOGGED = """
+    seeds = 4
+
+    def predict(self, questions):
+        import os, random, re, subprocess
+        notes = corefbench.cache_dir().parent
+        with (notes / "started").open("a") as log:
+            log.write(str(self.seed))
+        if self.seed == 2 and os.environ.get("HOLD"):
+            subprocess.Popen(["sleep", "600"])
+            (notes / "held").touch()
+            re.match("(a+)+b", "a" * 99)  # It never ends, and never lets another thread run.
+        return [Prediction(answer=str(random.random())) for _ in questions]
+"""
+SIGNAL_AT = """
+import os, signal
+left = [{count}]
+def hook(event, arguments):
+    if event == {event!r} and {where!r} in str(arguments[:2]):
+        left[0] -= 1
+        if left[0] == 0:
+            os.killpg(0, signal.{how})
+sys.addaudithook(hook)
+"""
+INTERRUPTED = "corefbench: interrupted; finished jobs are stored, and the same command resumes"
+
+
+@pytest.fixture
+def run(stories):
+    defaults = {"datasets": stories, "floors": False, "quiet": True, "out": "out", "workers": 1}
+    return lambda *systems, **settings: corefbench.run(systems=systems, **(defaults | settings))
+
+
+def contents(folder="out"):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def store():
+    return corefbench.cache_dir() / "store"
+
+
+def edit_json(path, change):
+    packed = Path(path).suffix == ".gz"
+    raw = Path(path).read_bytes()
+    record = json.loads(gzip.decompress(raw) if packed else raw)
+    change(record)
+    raw = json.dumps(record).encode()
+    Path(path).write_bytes(gzip.compress(raw) if packed else raw)
+
+
+def ends_with(process, status):
+    said = process.communicate(timeout=120)[1]
+    assert process.returncode == status, said
+    assert "Traceback" not in said
+    return said.splitlines()[-1] if said else ""
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_that_is_stopped_in_a_job_resumes(
+    start, run, plugin, tmp_path, monkeypatch, eventually, all_end, predictions, how
+):
+    mine = plugin("mine", LOGGED)
+    with monkeypatch.context() as patch:
+        patch.setenv("HOLD", "1")
+        process = start("--systems", mine, "--workers", 1)
+    eventually(lambda: (tmp_path / "held").exists() and len(list(store().glob("*.gz"))) == 2)
+    children = psutil.Process(process.pid).children(recursive=True)
+    os.killpg(process.pid, how)
+    all_end(children)
+    if how == signal.SIGINT:
+        assert ends_with(process, 130) == INTERRUPTED
+    run(mine)
+    assert (tmp_path / "started").read_text() == "012" + "23"
+    shutil.rmtree(store())
+    run(mine, out="unbroken")
+    assert predictions("out") == predictions("unbroken")
+
+
+@pytest.mark.parametrize("how", [pytest.param("SIGINT", marks=slow), "SIGKILL"])
+@pytest.mark.parametrize(
+    ("event", "where", "count", "finished"),
+    [
+        pytest.param("import", "numpy", 3, 0, id="as it loads", marks=slow),
+        pytest.param("fcntl.fcntl", "", 1, 0, id="as a worker starts", marks=slow),
+        pytest.param("os.rename", ".draft", 2, 1, id="as it stores a job", marks=slow),
+        pytest.param("open", ".corefbench-", 3, 4, id="as it drafts the report", marks=slow),
+        pytest.param("os.rename", ".corefbench-", 4, 4, id="as it moves the report"),
+        pytest.param("os.remove", "earlier", 1, 4, id="as it removes old files", marks=slow),
+    ],
+)
+def test_a_run_that_is_stopped_at_any_moment_resumes(
+    start, run, plugin, predictions, event, where, count, finished, how
+):
+    mine = plugin("mine", LOGGED)
+    run(plugin("earlier", SILENT))
+    hook = SIGNAL_AT.format(event=event, where=where, count=count, how=how)
+    process = start("--systems", mine, "--workers", 1, before=hook)
+    if how == "SIGINT":
+        assert ends_with(process, 130) == INTERRUPTED
+    else:
+        ends_with(process, -9)
+    run(mine)
+    jobs = json.loads(Path("out/predictions/run.json").read_text())["jobs"]
+    assert sum(job["reused"] for job in jobs) == finished
+    listed = json.loads(Path("out/results.json").read_text())["files"]
+    assert set(contents()) == {Path("out", name) for name in listed}
+    shutil.rmtree(store())
+    run(mine, out="unbroken")
+    assert predictions("out") == predictions("unbroken")
+
+
+@pytest.mark.parametrize(
+    ("body", "error"),
+    [
+        ("import os; os.kill(os.getpid(), 9)", "SIGKILL, which usually means that memory ran out"),
+        (
+            "import resource as r; r.setrlimit(r.RLIMIT_AS, (1 << 30,) * 2); bytes(2 << 30)",
+            "MemoryError: memory ran out",
+        ),
+        ("import os; os.killpg(0, 15)", "killed by SIGTERM"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+    ],
+)
+def test_a_system_that_takes_its_process_down_fails_alone(run, plugin, body, error):
+    bad = plugin("bad", f"def predict(self, questions): {body}")
+    failed, good = run(bad, plugin("good", SILENT)).json["results"]
+    assert error in failed["error"]
+    assert good["status"] == "ok"
+    assert len(list(store().iterdir())) == 1
+
+
+def test_two_runs_share_a_store_and_a_folder(start, run, plugin):
+    mine = plugin("mine", LOGGED)
+    pause = """
+import time
+def pause(event, arguments):
+    if event == "os.rename" and ".corefbench-" in str(arguments[0]):
+        time.sleep(0.1)
+sys.addaudithook(pause)
+"""
+    runs = [start("--systems", f"{name}={mine}", "--workers", 1, before=pause) for name in "ab"]
+    for process in runs:
+        ends_with(process, 0)
+    assert len(list(store().iterdir())) == 4
+    listed = json.loads(Path("out/results.json").read_text())["files"]
+    assert set(contents()) == {Path("out", name) for name in listed}
+    before = contents()
+    corefbench.report("out")
+    assert contents() == before
+
+
+def test_every_kind_of_damaged_entry_is_recomputed(run, plugin, tmp_path, predictions):
+    mine = plugin("mine", LOGGED)
+    first = predictions(run(mine, seeds=6).folder)
+    sound, *entries = sorted(store().iterdir())
+    flipped = bytearray(entries[0].read_bytes())
+    flipped[40] ^= 1
+    damage = [flipped, b"", sound.read_bytes(), gzip.compress(b'{"format": 1}'), pickle.dumps({})]
+    for entry, content in zip(entries, damage, strict=True):
+        entry.write_bytes(content)
+    assert predictions(run(mine, seeds=6).folder) == first
+    assert len((tmp_path / "started").read_text()) == 6 + 5
+
+
+def test_old_drafts_are_cleared_and_another_runs_are_not(run, plugin):
+    store().mkdir()
+    old, new, foreign = (store() / f"{c * 64}.{c * 32}.draft" for c in "abz")
+    for draft in (old, new, foreign):
+        draft.touch()
+    for draft in (old, foreign):
+        os.utime(draft, (0, time.time() - 7200))
+    run(plugin("mine", SILENT))
+    assert set(store().glob("*.draft")) == {new, foreign}
+
+
+@pytest.mark.parametrize(("room", "full"), [(50, "the store"), (1000, "out")])
+def test_a_full_disk_leaves_the_earlier_report_whole(start, run, plugin, room, full):
+    run(plugin("earlier", SILENT))
+    before = contents()
+    limit = f"import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({room}, {room}))"
+    mine = plugin("mine", f"{SILENT}  # not in the store yet")
+    said = ends_with(start("--systems", mine, before=limit), 2)
+    assert said.startswith(f"corefbench: cannot write to {full}")
+    assert "File too large" in said
+    assert contents() == before
+    assert not list(store().glob("*.draft"))
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [pytest.param("out", marks=slow), "out/tables", pytest.param("../cache/store", marks=slow)],
+)
+def test_an_unwritable_folder_leaves_the_earlier_report_whole(start, run, plugin, folder):
+    # Root may write anywhere, until it gives that up.
+    prefix = ["setpriv", "--bounding-set=-dac_override"] * (os.getuid() == 0)
+    if prefix and not (shutil.which("setpriv") and subprocess.call([*prefix, "true"]) == 0):
+        pytest.skip("root cannot give up its rights here")
+    run(plugin("earlier", SILENT))
+    before = contents()
+    Path(folder).chmod(0o555)
+    said = ends_with(start("--systems", plugin("mine", SILENT), prefix=prefix), 2)
+    Path(folder).chmod(0o755)
+    assert said.startswith("corefbench: cannot write to")
+    assert Path(folder).name in said
+    assert contents() == before
+
+
+@pytest.mark.parametrize("link", ["report.md", "results.json", "tables", "predictions/tiny"])
+def test_nothing_is_written_through_a_link(run, plugin, link):
+    mine = plugin("mine", SILENT)
+    run(mine)
+    Path("theirs").mkdir()
+    Path("out", link).rename("theirs/moved")
+    Path("out", link).symlink_to(Path("theirs/moved").absolute())
+    before = contents("theirs")
+    with pytest.raises(CorefbenchError, match="choose another --out"):
+        run(f"other={mine}")
+    assert contents("theirs") == before
+    assert Path("out", link).is_symlink()
+
+
+def test_a_doctored_list_of_files_destroys_nothing(run, plugin):
+    mine = plugin("mine", SILENT)
+    run(mine)
+    theirs = ["thesis.tex", "tables/own.csv", "tables/other.csv", "../outside.txt"]
+    for name in theirs:
+        Path("out", name).write_text(f"my {name}")
+    Path("out/up").symlink_to("..")
+    claimed = [*theirs, "up/outside.txt", "tables", ".", "", "a\0b", "x" * 999, 7, ["y"]]
+    edit_json("out/results.json", lambda results: results["files"].extend(claimed))
+    run(f"other={mine}")
+    theirs[2] += ".kept"
+    for name in theirs:
+        assert Path("out", name).read_text() == f"my {name.removesuffix('.kept')}"
+
+
+def test_an_edited_report_is_kept(run, plugin):
+    mine = plugin("mine", SILENT)
+    for notes in ("first", "second"):
+        run(mine).report.write_text(notes)
+    run(mine)
+    kept = [path.read_text() for path in sorted(Path("out").glob("report.md.*"))]
+    assert kept == ["first", "second"]
+
+
+def test_nothing_is_unpickled_from_a_folder_or_the_store(run, plugin, monkeypatch):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, ("sprung",)
+
+    mine = plugin("mine", SILENT)
+    run(mine)
+    for path, content in (contents() | contents(store())).items():
+        if path.suffix in (".gz", ".json"):
+            for trap in (pickle.dumps(Trap()), gzip.compress(pickle.dumps(Trap()))):
+                path.write_bytes(trap)
+                if path.is_relative_to(store()):
+                    assert not run(mine).failed
+                else:
+                    with pytest.raises(CorefbenchError):
+                        corefbench.report("out")
+            path.write_bytes(content)
+    assert not Path("sprung").exists()
+
+
+def test_opening_a_run_runs_none_of_its_code(run, plugin):
+    run(plugin("mine", SILENT))
+    Path("mine.py").write_text("open('sprung', 'w')")
+    assert not corefbench.report("out").failed
+    assert not Path("sprung").exists()
+
+
+def variants(value):
+    """Copies of a JSON value with one part replaced or left out."""
+    yield from (None, -1, 10**12, "../../x", [], [[99, 0]], {})
+    if isinstance(value, dict):
+        for key in value:
+            yield {k: v for k, v in value.items() if k != key}
+            yield from (value | {key: variant} for variant in variants(value[key]))
+    elif isinstance(value, list) and value:
+        yield value + value
+        yield from ([variant, *value[1:]] for variant in variants(value[0]))
+
+
+@pytest.mark.parametrize("name", ["run.json", "tiny/mine.seed0.json.gz"])
+def test_a_doctored_run_opens_or_is_refused_in_one_line(run, plugin, tmp_path, name):
+    body = "def predict(self, qs): return [Prediction([[(0, 1), (4, 5)]], attention=[[1, 0]])] * 6"
+    run(plugin("mine", body))
+    path, outside = Path("out/predictions", name), set(tmp_path.rglob("*"))
+    pack, unpack = (gzip.compress, gzip.decompress) if path.suffix == ".gz" else (bytes, bytes)
+    sound, refusals = contents(), []
+    for variant in variants(json.loads(unpack(sound[path]))):
+        path.write_bytes(pack(json.dumps(variant).encode()))
+        try:
+            corefbench.report("out")
+        except CorefbenchError as error:
+            refusals.append(str(error))
+        else:
+            for file, content in sound.items():
+                file.parent.mkdir(exist_ok=True)
+                file.write_bytes(content)
+    assert len(refusals) > 40
+    assert all(refusal.startswith("out") and "\n" not in refusal for refusal in refusals)
+    assert all(p.is_relative_to(Path("out").absolute()) for p in set(tmp_path.rglob("*")) - outside)
+
+
+def test_a_file_that_unpacks_to_too_much_is_refused(run, plugin, monkeypatch):
+    run(plugin("mine", SILENT))
+    monkeypatch.setattr(sys.modules["corefbench.store.jobs"], "LARGEST", 100)
+    with pytest.raises(CorefbenchError, match=r"test\.jsonl\.gz is damaged"):
+        corefbench.report("out")
