@@ -1,4 +1,4 @@
-"""Read a user's file, whatever its format."""
+"""Make a dataset's entries from a user's file, whatever its format."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +13,12 @@ from corefbench.data.items import annotate
 from corefbench.data.marked import NO_WORD, Marked, Mention
 from corefbench.errors import CorefbenchError
 from corefbench.formats import babi, conll, conllu, gap, jsonl
-from corefbench.formats.pairing import find_responses
+from corefbench.formats.chains import (
+    WITH_CHAINS,
+    other_format,
+    parse_marked,
+    read_responses,
+)
 from corefbench.formats.repeats import keep_first
 from corefbench.formats.textfile import read_text
 from corefbench.formats.tokenise import tokenise
@@ -25,7 +30,6 @@ WRITERS: dict[str, Callable[[Iterable[Annotated]], Iterator[str]]] = {
     "jsonl": jsonl.write,
     "babi": babi.write,
 }
-_WITH_CHAINS = "CoNLL-2012 (with #begin document lines), CoNLL-U or jsonlines"
 _CLOSING = frozenset([")", "]", "”", "’", "''"])
 
 _log = logging.getLogger("corefbench")
@@ -35,25 +39,16 @@ def read_file(path: str | PathLike[str]) -> list[Annotated]:
     """The documents of a CoNLL-2012, CoNLL-U, jsonlines, GAP or bAbI file."""
     path = Path(path)
     text = read_text(path)
-    documents = _marked(text, str(path))
+    documents = parse_marked(text, str(path))
     if documents is None:
         for format in (gap, babi):
             if format.recognise(text):
                 entries: list[Annotated] = format.read(text, str(path))
                 return entries
-        raise _other_format(path, text, f"{_WITH_CHAINS}, nor GAP's TSV or bAbI stories")
+        raise other_format(path, text, f"{WITH_CHAINS}, nor GAP's TSV or bAbI stories")
     documents = _as_spans(documents)
     kept = map(_spans, keep_first(documents))
     return list(map(_annotated, documents, kept, _ids(documents, path.stem)))
-
-
-def read_chains(path: Path, response: bool = False) -> list[Marked]:
-    """A key or a response, with each span once. Only a response may be empty."""
-    text = read_text(path)
-    documents = [] if response and not text.strip() else _marked(text, str(path), response)
-    if documents is None:
-        raise _other_format(path, text, _WITH_CHAINS)
-    return keep_first(documents)
 
 
 def read_response(
@@ -61,23 +56,9 @@ def read_response(
 ) -> list[list[Chain] | None]:
     """A system's chains for each of the first `needed` documents, or None where it lacks one."""
     keys = [Marked(f"the dataset's {d.id!r}", 0, d.id, d.tokens, ()) for d in documents]
-    responses = _as_spans(read_chains(Path(path), response=True))
-    found = find_responses(keys, responses, str(path), needed or len(keys))
-    return [None if response is None else _spans(response) for response in found]
-
-
-def _marked(text: str, file: str, response: bool = False) -> list[Marked] | None:
-    if jsonl.recognise(text):
-        return jsonl.read(text, file, response)
-    if conll.recognise(text):
-        return conll.read(text, file)
-    return conllu.read(text, file) if conllu.recognise(text) else None
-
-
-def _other_format(path: Path, text: str, formats: str) -> CorefbenchError:
-    if not text.strip():
-        return CorefbenchError(f"{path}:1: the file is empty")
-    return CorefbenchError(f"{path}:1: the format is not {formats}")
+    found = read_responses(Path(path), keys, needed)
+    plain = iter(_as_spans([response for response in found if response is not None]))
+    return [None if response is None else _spans(next(plain)) for response in found]
 
 
 def _as_spans(documents: Sequence[Marked]) -> list[Marked]:

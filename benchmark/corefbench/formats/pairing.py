@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from itertools import product
 
 from corefbench.data.documents import Span
@@ -24,12 +23,6 @@ _SUFFIX = re.compile(r"(?:_0)?(?:#\d+)?$")
 _log = logging.getLogger("corefbench")
 
 _Label = Callable[[Marked], Hashable]
-
-
-def pair(keys: Sequence[Marked], responses: Sequence[Marked], file: str) -> list[Marked]:
-    """The response to each key. One that `file` lacks has no chains."""
-    found = find_responses(keys, responses, file, len(keys))
-    return [response or replace(key, chains=()) for key, response in zip(keys, found, strict=True)]
 
 
 def find_responses(

@@ -12,8 +12,7 @@ from typing import Any, Literal, get_args
 
 from corefbench.data.marked import Marked, Mention, mention_of, words_of
 from corefbench.errors import unknown
-from corefbench.formats.files import read_chains
-from corefbench.formats.pairing import pair
+from corefbench.formats.chains import read_chains, read_responses
 from corefbench.metrics import Counts, count, summarise, without_repeats
 from corefbench.metrics.matching import Match, Zeros, align
 
@@ -48,7 +47,8 @@ def score(
             "%s: the key annotates only some chains, so precision is too low (%d documents in all)",
             *(partial[0], len(partial)),
         )
-    responses = pair(keys, read_chains(Path(response), response=True), str(response))
+    found = read_responses(Path(response), keys)
+    responses = [r or replace(k, chains=()) for k, r in zip(keys, found, strict=True)]
     if not _has_empty_nodes(responses):
         keys = list(map(_on_tokens, keys))
     elif not _has_empty_nodes(keys):
