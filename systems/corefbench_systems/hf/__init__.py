@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, field_validator
 
 import corefbench
 from corefbench import Prediction, Question, System
-from corefbench_systems.hf import hub
+from corefbench_systems import hub
 from corefbench_systems.hf.passages import FIELDS
 
 if TYPE_CHECKING:
