@@ -97,14 +97,14 @@ def run(
 @_rare_collections()
 def report(folder: str | Path) -> Results:
     """Score a run's predictions again, and rewrite its report."""
-    with _clear_os_errors(), _clear_damage(folder):
+    with _clear_os_errors():
         return _write(read_run(Path(folder)), Path(folder))
 
 
 @_rare_collections()
 def compare(before: str | Path, after: str | Path) -> Changes:
     """What changed between two runs' folders, by the tests that the report uses."""
-    with _clear_os_errors(), _clear_damage(f"{before} or {after}"):
+    with _clear_os_errors():
         return Changes.between(*(score_run(read_run(Path(folder))) for folder in (before, after)))
 
 
@@ -138,18 +138,6 @@ def _write(finished: Run, folder: Path) -> Results:
     content = results_json(scores)
     write_folder(folder, prediction_files(finished) | report_files(scores), content)
     return Results(folder, content, scores)
-
-
-@contextmanager
-def _clear_damage(folder: str | Path) -> Iterator[None]:
-    """Scoring relies on the checks that predictions passed when they were made."""
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-        raise CorefbenchError(
-            f"{folder}: its predictions/ is damaged or edited ({cause})"
-        ) from error
 
 
 @contextmanager

@@ -15,9 +15,9 @@ from corefbench.authoring.trial import Predictions, Trial, read_settings, run_tr
 from corefbench.errors import CorefbenchError, first_fault
 from corefbench.plugins.base import BaseSystem, DocumentSystem, Options
 from corefbench.plugins.registry import SYSTEMS, BrokenPluginError, summary
-from corefbench.running.planning.plan import plan_system
 from corefbench.running.planning.probe import import_failure
 from corefbench.running.planning.sources import open_source
+from corefbench.running.planning.systems import plan_system
 from corefbench.running.settings import split_label
 from corefbench.running.workers.inputs import Inputs
 from corefbench.running.workers.task import Failure
@@ -184,11 +184,11 @@ def _failed(failure: Failure) -> Finding:
 
 
 def _oddities(predictions: Predictions, ids: list[str], per: str) -> Iterator[Finding]:
-    if failed := [(id, p["error"]) for id, p in zip(ids, predictions, strict=True) if "error" in p]:
+    if failed := [(id, p.error) for id, p in zip(ids, predictions, strict=True) if p.error]:
         what = "it gave up on {} of the {}s, first {}: {}".format(len(failed), per, *failed[0])
         yield Finding("note", what, "Each counts as failed, and so against its accuracy.")
-    if not any(p.get(key) for p in predictions for key in ("clusters", "antecedent", "answer")):
+    if not any(p.clusters or p.antecedent or p.answer for p in predictions):
         yield Finding("note", "it answered nothing", "Give clusters, an antecedent or an answer.")
-    if count := sum(p.get("unaligned", 0) + p.get("widened", 0) for p in predictions):
+    if count := sum(p.unaligned + p.widened for p in predictions):
         mend = "With characters=True, a span is a half-open range of document.text."
         yield Finding("note", f"{count} spans do not start and end with a token", mend)

@@ -9,8 +9,8 @@ from corefbench.authoring.trial import Predictions, Trial, read_settings, run_tr
 from corefbench.data.annotation import Split
 from corefbench.data.documents import Chain, Span
 from corefbench.plugins.base import DocumentSystem
-from corefbench.running.planning.plan import PlannedSystem, plan_system
 from corefbench.running.planning.sources import open_source
+from corefbench.running.planning.systems import PlannedSystem, plan_system
 from corefbench.running.settings import split_label
 from corefbench.running.workers.pool import available_cores
 from corefbench.running.workers.task import Failure
@@ -70,18 +70,17 @@ def _read(
     if planned.record.candidates and text.guessed:
         notes.append(GUESSED)
     if isinstance(planned.system, DocumentSystem):
-        groups = result[0].get("clusters", [])
-        return Resolution(name, _chains(groups), notes)
+        return Resolution(name, _chains(result[0].clusters or ()), notes, result[0].error or "")
 
-    groups = []
+    groups: list[Sequence[tuple[int, int]]] = []
     for question, prediction in zip(text.questions, result, strict=True):
         anaphor, word = question.anaphor, text.document.text_of(question.anaphor)
-        groups += [c for c in prediction.get("clusters", ()) if anaphor in map(tuple, c)]
-        if "antecedent" in prediction:
-            groups.append([prediction["antecedent"], anaphor])
-        elif "error" in prediction:
-            notes.append(f'It failed on "{word}": {prediction["error"]}')
-        elif answer := prediction.get("answer"):
+        groups += [c for c in prediction.clusters or () if anaphor in map(tuple, c)]
+        if prediction.antecedent:
+            groups.append([prediction.antecedent, anaphor])
+        elif prediction.error is not None:
+            notes.append(f'It failed on "{word}": {prediction.error}')
+        elif answer := prediction.answer:
             named = [span for span in occurrences(text.document, answer) if span != anaphor]
             if named:
                 groups.append([max((s for s in named if s < anaphor), default=named[0]), anaphor])

@@ -5,18 +5,18 @@ import pickle
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
 
 from corefbench.data.annotation import Split
+from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError, unknown
-from corefbench.running.planning.plan import PlannedSystem
+from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.settings import Settings, combine, split_label
 from corefbench.running.workers.inputs import Inputs
 from corefbench.running.workers.pool import run_tasks
 from corefbench.running.workers.task import Done, Failure, Task
-from corefbench.store.jobs import unpack
+from corefbench.store.packing import unpack
 
-Predictions = list[dict[str, Any]]
+Predictions = Sequence[Prediction]
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ def run_trials(
                 said.add(news)
                 logging.getLogger("corefbench").info(news)
             elif isinstance(news, Done):
-                record = unpack(news.packed)
+                record = unpack(task.key, news.packed)
                 assert record
-                results[task.key] = record["predictions"]
+                results[task.key] = record.predictions
             elif kind == "end":
                 results[task.key] = news
     return [results[task.key] for task in tasks]

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
+
+Per = Literal["question", "document"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +26,21 @@ class Prediction:
     """The spans are half-open ranges of `document.text`, and the harness aligns them to tokens."""
     links: Sequence[tuple[tuple[int, int], tuple[int, int]]] | None = None
     """Beside `clusters`: the pairs that a pair classifier accepted, before they were chained."""
+    final: bool = False
+    """Beside `error`: asking again cannot help, as with a text that is too long."""
+    widened: int = 0
+    """How many spans had an edge inside a token. The harness adds those that it finds."""
+    unaligned: int = 0
+    """How many spans were left out because they could not be placed on the tokens. Likewise."""
+    choices: Sequence[bool | None] | None = None
+    """Beside `error`, for a row of an answer file that is partly readable: what it says of each
+    candidate."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """A job's predictions, after the contract's checks. Their spans count tokens."""
+
+    per: Per
+    predictions: Sequence[Prediction]
+    seconds: float = 0.0

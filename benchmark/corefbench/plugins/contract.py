@@ -1,79 +1,96 @@
-"""Hold what a system returns to the contract, and turn it into plain JSON values."""
+"""Hold what a system returns to the contract. Every prediction passes through here."""
 
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from corefbench.data.annotation import Split
 from corefbench.data.documents import Document
-from corefbench.data.prediction import Prediction
+from corefbench.data.prediction import Output, Per, Prediction
 from corefbench.errors import CorefbenchError
+
+_ANSWERS = ("clusters", "antecedent", "answer")
 
 
 class ContractError(CorefbenchError):
     """A system returned something that cannot be scored. The message says how to mend it."""
 
 
+def check_output(predictions: Iterable[object], test: Split, per: Per) -> Output:
+    """For the predictions of a whole split that no worker made."""
+    documents = [q.document for q, _ in test.examples] if per == "question" else test.documents
+    return Output(per, list(check_predictions(predictions, documents, per)))
+
+
 def check_predictions(
-    returned: Iterable[object], documents: Sequence[Document], per: str
-) -> list[dict[str, Any]]:
+    returned: Iterable[object], documents: Sequence[Document], per: Per
+) -> Iterator[Prediction]:
     """`documents` has the document of each question, or each document, as `per` says."""
     if not isinstance(returned, Iterable):
         raise ContractError(
             f"predict returned {type(returned).__name__}; return or yield a Prediction "
             f"for each {per}"
         )
-    records: list[dict[str, Any]] = []
-    for prediction in returned:
-        if len(records) == len(documents):
+    count = 0
+    for count, prediction in enumerate(returned, 1):
+        if count > len(documents):
             raise ContractError(
                 f"predict gave more predictions than the {len(documents)} {per}s; give one for each"
             )
-        document = documents[len(records)]
+        document = documents[count - 1]
         try:
-            records.append(_record(prediction, document, per))
+            checked = _checked(prediction, document, per)
         except (TypeError, ValueError) as fault:
-            raise ContractError(
-                f"prediction {len(records) + 1} (document {document.id}): {fault}"
-            ) from None
-    if len(records) < len(documents):
+            raise ContractError(f"prediction {count} (document {document.id}): {fault}") from None
+        yield checked
+    if count < len(documents):
         raise ContractError(
-            f"predict gave {len(records)} predictions for {len(documents)} {per}s; give one "
+            f"predict gave {count} predictions for {len(documents)} {per}s; give one "
             "for each, and Prediction() where there is no answer"
         )
-    return records
 
 
-def _record(prediction: object, document: Document, per: str) -> dict[str, Any]:
-    if not isinstance(prediction, Prediction):
-        raise TypeError(f"it is a {type(prediction).__name__}; wrap it in corefbench.Prediction")
-    record: dict[str, Any] = {}
-    aligner = Aligner(document, prediction.characters)
-    if prediction.clusters is not None:
-        record["clusters"] = [aligner.spans(cluster) for cluster in prediction.clusters]
-    if prediction.antecedent is not None:
-        for span in aligner.spans([prediction.antecedent]):
-            record["antecedent"] = span
-    if prediction.answer is not None:
-        if not isinstance(prediction.answer, str):
-            raise TypeError(f"the answer {prediction.answer!r} is not a string; give the word")
-        record["answer"] = str(prediction.answer)
-    if len(record) > 1:
-        raise ValueError(f"it has {' and '.join(record)}; give only one of them")
-    if per == "document" and record.keys() - {"clusters"}:
+def _checked(given: object, document: Document, per: Per) -> Prediction:
+    """The same prediction in plain values, with spans of tokens."""
+    if not isinstance(given, Prediction):
+        raise TypeError(f"it is a {type(given).__name__}; wrap it in corefbench.Prediction")
+    said = [name for name in _ANSWERS if getattr(given, name) is not None]
+    if len(said) > 1:
+        raise ValueError(f"it has {' and '.join(said)}; give only one of them")
+    if per == "document" and said and given.clusters is None:
         raise ValueError("a DocumentSystem is asked no question; give clusters")
-    record |= {count: n for count, n in aligner.counts.items() if n}
-    if prediction.links is not None:
-        if "clusters" not in record:
-            raise ValueError("it has links without clusters; chain them and give both")
-        record["links"] = [
-            ends for a, b in prediction.links if len(ends := aligner.spans([a, b])) == 2
-        ]
-    if prediction.attention is not None:
-        record["attention"] = [_weights(row, document) for row in prediction.attention]
-    if prediction.error is not None:
-        return {"error": str(prediction.error)}
-    return record
+    if given.answer is not None and not isinstance(given.answer, str):
+        raise TypeError(f"the answer {given.answer!r} is not a string; give the word")
+    if given.links is not None and given.clusters is None:
+        raise ValueError("it has links without clusters; chain them and give both")
+    if given.error is not None:
+        return Prediction(error=str(given.error), final=bool(given.final), choices=_choices(given))
+
+    aligner = Aligner(document, given.characters)
+    clusters = antecedent = links = attention = None
+    if given.clusters is not None:
+        clusters = [aligner.spans(cluster) for cluster in given.clusters]
+    if given.antecedent is not None:
+        antecedent = next(iter(aligner.spans([given.antecedent])), None)
+    widened = aligner.widened + operator.index(given.widened)
+    unaligned = aligner.unaligned + operator.index(given.unaligned)
+    if given.links is not None:
+        pairs = (aligner.spans([a, b]) for a, b in given.links)
+        links = [(pair[0], pair[1]) for pair in pairs if len(pair) == 2]
+    if given.attention is not None:
+        attention = [_weights(row, document) for row in given.attention]
+    answer = None if given.answer is None else str(given.answer)
+    return Prediction(
+        clusters, antecedent, answer, attention, links=links, widened=widened, unaligned=unaligned
+    )
+
+
+def _choices(given: Prediction) -> tuple[bool | None, ...] | None:
+    if given.choices is None:
+        return None
+    first, second = (None if said is None else bool(said) for said in given.choices)
+    return first, second
 
 
 class Aligner:
@@ -84,8 +101,7 @@ class Aligner:
         self._characters = characters
         self._unit = "character" if characters else "token"
         self._size = len(document.text if characters else document.tokens)
-        self.counts = {"widened": 0, "unaligned": 0}
-        """Spans with an edge inside a token, and spans that cover no token and are left out."""
+        self.widened = self.unaligned = 0
 
     def spans(self, given: Iterable[Any]) -> list[tuple[int, int]]:
         checked = [self._checked(span) for span in given]
@@ -95,10 +111,10 @@ class Aligner:
         for start, end in checked:
             span = self._document.span_at(start, end)
             if span is None:
-                self.counts["unaligned"] += 1
+                self.unaligned += 1
                 continue
             first, last = self._document.characters(span)
-            self.counts["widened"] += first < start or last > end
+            self.widened += first < start or last > end
             aligned.append((span.start, span.end))
         return aligned
 

@@ -7,14 +7,16 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from corefbench.data.annotation import Split
+from corefbench.data.prediction import Output
 from corefbench.running.executor import Executor
-from corefbench.running.planning.plan import PlannedSystem
 from corefbench.running.planning.splits import Fold, PlannedDataset
+from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.progress import Display
 from corefbench.running.workers.inputs import Inputs
 from corefbench.running.workers.task import Done, Failure, Task
-from corefbench.store.jobs import Store, pack, unpack
+from corefbench.store.jobs import Store
 from corefbench.store.keys import digest
+from corefbench.store.packing import pack, unpack
 from corefbench.store.record import JobRecord
 
 
@@ -99,9 +101,9 @@ class Jobs:
                         display.say("{} failed on {}".format(*self._labels[task.key]))
                     display.advance(task.key, 1, finished=True)
         for record, keys in self._parts:
-            self._settle(record, [self._results[key] for key in keys])
+            self._settle(record, keys, [self._results[key] for key in keys])
 
-    def _settle(self, record: JobRecord, results: list[Done | Failure]) -> None:
+    def _settle(self, record: JobRecord, keys: list[str], results: list[Done | Failure]) -> None:
         done = []
         for result in results:
             if isinstance(result, Failure):
@@ -109,7 +111,7 @@ class Jobs:
                 return
             done.append(result)
         record.seconds = sum(part.seconds for part in done)
-        self.contents[record.key] = _join(record, done) if done[1:] else done[0].packed
+        self.contents[record.key] = _join(record, keys, done) if done[1:] else done[0].packed
 
 
 def _tokens(split: Split) -> int:
@@ -126,8 +128,7 @@ def _unsupported(planned: PlannedSystem, dataset: PlannedDataset) -> str:
     return ""
 
 
-def _join(record: JobRecord, folds: list[Done]) -> bytes:
-    parts = [unpack(fold.packed) or {} for fold in folds]
-    predictions = [prediction for part in parts for prediction in part["predictions"]]
-    joined = {"per": parts[0]["per"], "seconds": record.seconds, "predictions": predictions}
-    return pack(record.key, joined)
+def _join(record: JobRecord, keys: list[str], folds: list[Done]) -> bytes:
+    parts = list(filter(None, map(unpack, keys, (fold.packed for fold in folds))))
+    predictions = [prediction for part in parts for prediction in part.predictions]
+    return pack(record.key, Output(parts[0].per, predictions, record.seconds))

@@ -14,10 +14,11 @@ from corefbench.plugins.registry import summary
 from corefbench.running.executor import Executor
 from corefbench.running.jobs import Jobs
 from corefbench.running.planning.overlap import overlap
-from corefbench.running.planning.plan import PlannedSystem
 from corefbench.running.planning.splits import PlannedDataset
+from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.settings import Settings
-from corefbench.store.jobs import Store, compress
+from corefbench.store.jobs import Store
+from corefbench.store.packing import compress
 from corefbench.store.record import DatasetRecord, Run, RunRecord
 
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corefbench.data.prediction import Output, Prediction
 from corefbench.data.verdict import OUTCOMES, Verdict
 from corefbench.scoring.clusters import ClusterScores, Scored, mean_of
 from corefbench.scoring.items import Items, Judged
@@ -40,20 +40,20 @@ class Cell:
     """For cluster output: errors by kind and type of mention."""
     alignment: dict[str, float] = field(default_factory=dict)
     """How many spans, given in characters, were widened to tokens or left unaligned."""
-    first_seed: Sequence[dict[str, Any]] = ()
+    first_seed: Sequence[Prediction] = ()
     """The predictions of seed 0, for the explorer."""
 
-    def judge(self, records: Iterable[dict[str, Any]]) -> None:
-        """`records` has what the store keeps of each seed's job."""
+    def judge(self, outputs: Iterable[Output]) -> None:
+        """`outputs` has one for each seed."""
         items, split, seeds = self.items, self.items.split, len(self.jobs)
         attention, official, chained = [], [], []
         alignment: Counter[str] = Counter()
         errors: Counter[tuple[str, str]] = Counter()
         seen: dict[tuple[int, bytes], Judged] = {}
-        for record in records:
-            predictions = record["predictions"]
+        for output in outputs:
+            predictions = output.predictions
             self.first_seed = self.first_seed or predictions
-            if record["per"] == "question":
+            if output.per == "question":
                 verdicts = [j.verdict(p) for j, p in zip(items.judges, predictions, strict=True)]
                 attention.append(_attention(items.judges, predictions))
             else:
@@ -63,8 +63,8 @@ class Cell:
                 chained.append(predictions)
             self.verdicts.append(verdicts)
             official.append(official_scores(items.labels, split.examples, verdicts, predictions))
-            for count in ("widened", "unaligned"):
-                alignment[count] += sum([p.get(count, 0) for p in predictions])
+            alignment["widened"] += sum([p.widened for p in predictions])
+            alignment["unaligned"] += sum([p.unaligned for p in predictions])
         self.alignment = {count: n / seeds for count, n in alignment.items()}
         self.metrics = mean_of(official)
         if any(attention):
@@ -148,10 +148,10 @@ class Cell:
 
 
 def _attention(
-    judges: Sequence[Judge], predictions: Sequence[dict[str, Any]]
+    judges: Sequence[Judge], predictions: Sequence[Prediction]
 ) -> list[tuple[float, float, float]]:
     """Each item's three credits, or nothing if the system gives no attention."""
-    if not any(prediction.get("attention") for prediction in predictions):
+    if not any(prediction.attention for prediction in predictions):
         return []
     both = zip(judges, predictions, strict=True)
-    return [judge.attention_credit(prediction.get("attention", ())) for judge, prediction in both]
+    return [judge.attention_credit(prediction.attention or ()) for judge, prediction in both]

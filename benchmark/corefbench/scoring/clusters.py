@@ -1,10 +1,9 @@
 """The cluster metrics of one system on completely annotated documents."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from corefbench import metrics
 from corefbench.data.annotation import Annotated
 from corefbench.data.documents import Span
+from corefbench.data.prediction import Prediction
 from corefbench.scoring.statistics import Floats, Sample
 
 Scored = dict[str, dict[str, float]]
@@ -31,7 +31,7 @@ class ClusterScores:
         cls,
         entries: Sequence[Annotated],
         works: NDArray[np.int64],
-        seeds: Sequence[Sequence[Mapping[str, Any]]],
+        seeds: Sequence[Sequence[Prediction]],
     ) -> "ClusterScores":
         """A document that the system failed on counts as one without mentions."""
         kept, dropped, links = [], [], []
@@ -40,8 +40,8 @@ class ClusterScores:
             sides = [(entry.chains, chains_of(prediction)) for entry, prediction in both]
             kept.append([metrics.count(*side) for side in sides])
             dropped.append([metrics.count(*map(_linked, side)) for side in sides])
-            links.append(np.sum([_links(e, p.get("links", ())) for e, p in both], axis=0))
-        classified = any("links" in p for predictions in seeds for p in predictions)
+            links.append(np.sum([_links(e, p.links or ()) for e, p in both], axis=0))
+        classified = any(p.links is not None for predictions in seeds for p in predictions)
         counts = np.zeros((len(seeds), works.max() + 1, len(kept[0][0])))
         np.add.at(counts.swapaxes(0, 1), works, np.array(kept).swapaxes(0, 1))
         return cls(counts, np.array(dropped), np.array(links) if classified else None)
@@ -73,11 +73,11 @@ def score_chains(
     return metrics.summarise(np.sum([metrics.count([], []), *counts], axis=0))
 
 
-def chains_of(prediction: Mapping[str, Any]) -> list[list[Span]]:
+def chains_of(prediction: Prediction) -> list[list[Span]]:
     """A span that is given twice stays where it is first seen, as in the CoNLL scorer."""
     seen: set[Span] = set()
     chains = []
-    for cluster in prediction.get("clusters", ()):
+    for cluster in prediction.clusters or ():
         chain = [
             span for span in dict.fromkeys(Span(*pair) for pair in cluster) if span not in seen
         ]

@@ -10,6 +10,7 @@ import orjson
 from numpy.typing import NDArray
 
 from corefbench.data.annotation import Split
+from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
 from corefbench.scoring.clusters import chains_of
 from corefbench.scoring.distance import Bins
@@ -64,24 +65,24 @@ class Items:
         return Sample.share(np.array(sums, dtype=np.int64), self.sizes)
 
     def judge_documents(
-        self, predictions: Sequence[dict[str, Any]], seen: dict[tuple[int, bytes], Judged]
+        self, predictions: Sequence[Prediction], seen: dict[tuple[int, bytes], Judged]
     ) -> Iterator[Judged]:
         """Seeds mostly agree on a short document, so `seen` keeps what was found in each output."""
         documents = zip(self.split.entries, self.by_document, predictions, strict=True)
         for number, (entry, judges, prediction) in enumerate(documents):
-            key = number, orjson.dumps(prediction)
+            key = number, orjson.dumps(prediction, default=list)
             if key not in seen:
                 errors = find_errors(entry, chains_of(prediction))
                 seen[key] = Judged(_verdicts(judges, prediction), errors)
             yield seen[key]
 
 
-def _verdicts(judges: Sequence[Judge], prediction: dict[str, Any]) -> list[Verdict]:
+def _verdicts(judges: Sequence[Judge], prediction: Prediction) -> list[Verdict]:
     verdicts = []
     mentions = clusters = None
     for judge in judges:
         if judge.mentions is not mentions:
             mentions = judge.mentions
-            clusters = mentions.group(prediction.get("clusters", ()))
+            clusters = mentions.group(prediction.clusters or ())
         verdicts.append(judge.verdict(prediction, clusters))
     return verdicts

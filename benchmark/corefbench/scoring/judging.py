@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from corefbench.data.annotation import Annotated, Example
 from corefbench.data.documents import Document, Span
 from corefbench.data.heads import head_of
+from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import CATAPHORA, NO_DISTANCE, Outcome, Verdict
 
 
@@ -56,20 +56,19 @@ class Judge:
         self._answers: dict[str, Verdict] = {}
 
     def verdict(
-        self, prediction: Mapping[str, Any], clusters: Mapping[Span, set[Span]] | None = None
+        self, prediction: Prediction, clusters: Mapping[Span, set[Span]] | None = None
     ) -> Verdict:
         """`clusters` may hold the prediction's clusters, grouped once for a whole document."""
-        if "error" in prediction:
-            return Verdict("failed", said=prediction["error"])
-        if "answer" in prediction:
-            answer = prediction["answer"]
+        if prediction.error is not None:
+            return Verdict("failed", said=prediction.error)
+        if (answer := prediction.answer) is not None:
             if answer not in self._answers:
                 self._answers[answer] = self._judge_answer(answer)
             return self._answers[answer]
-        if "antecedent" in prediction:
-            return self._judge({self.mentions.match(prediction["antecedent"])})
+        if prediction.antecedent is not None:
+            return self._judge({self.mentions.match(prediction.antecedent)})
         if clusters is None:
-            clusters = self.mentions.group(prediction.get("clusters", ()))
+            clusters = self.mentions.group(prediction.clusters or ())
         return self._judge(clusters.get(self._anaphor, set()))
 
     def attention_credit(self, hops: Sequence[Sequence[float]]) -> tuple[float, float, float]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from corefbench.data.annotation import Example
+from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
 from corefbench.scoring.clusters import Scored, from_counts
 
@@ -13,12 +14,12 @@ def official_scores(
     labels: set[str],
     examples: Sequence[Example],
     verdicts: Sequence[Verdict],
-    predictions: Sequence[Mapping[str, Any]],
+    predictions: Sequence[Prediction],
 ) -> Scored:
     scored = {}
     if "GAP answer" in labels:
         # The two answers of the rows of an answer file that were only half readable.
-        halves = {index: p["gap"] for index, p in enumerate(predictions) if "gap" in p}
+        halves = {index: p.choices for index, p in enumerate(predictions) if p.choices}
         scored["gap"] = _gap(examples, verdicts, halves)
     if {"stereotype", "type"} <= labels:
         scored["winobias"] = _winobias(examples, verdicts)

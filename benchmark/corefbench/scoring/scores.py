@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
 from corefbench.scoring.ranking import Comparison, Ranking, compare_all
-from corefbench.store.jobs import unpack
 from corefbench.store.record import FLOORS, Run, SystemRecord
 
 
@@ -56,6 +55,6 @@ def score_run(run: Run) -> Scores:
             ]
             cells.append(cell := Cell(system, items, jobs))
             if cell.status == "ok":
-                cell.judge(unpack(run.contents[job.key]) or {} for job in jobs)
+                cell.judge(map(run.output, jobs))
     named = {(c.system.name, c.items.name): c for c in cells if not c.system.aside}
     return Scores(run, datasets, named, [cell for cell in cells if cell.system.aside])

@@ -12,12 +12,13 @@ from pathlib import Path
 import orjson
 import pydantic
 
-from corefbench.data.annotation import Split
+from corefbench.data.annotation import Annotated, Split
 from corefbench.errors import CorefbenchError, first_fault
 from corefbench.formats import jsonl
+from corefbench.plugins.contract import ContractError, check_output
 from corefbench.store import ownership
-from corefbench.store.jobs import decompress, unpack
 from corefbench.store.ownership import RESULTS, locked
+from corefbench.store.packing import decompress, unpack
 from corefbench.store.record import FORMAT, DatasetRecord, JobRecord, Run, RunRecord
 
 REPORT = "report.md"
@@ -98,6 +99,8 @@ def _read_record(path: Path) -> RunRecord:
         raise CorefbenchError(
             f"{path}: damaged: its jobs are not those of its systems and datasets"
         )
+    if not all(system.options.keys() >= set(system.changed) for system in record.systems):
+        raise CorefbenchError(f"{path}: damaged: a changed option has no value")
     return record
 
 
@@ -110,17 +113,31 @@ def _test_split(path: Path, packed: bytes, dataset: DatasetRecord) -> Split:
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise _damaged(path) from error
     numbered = all(0 <= work < len(split.entries) for work in dataset.works)
-    if len(split.examples) != dataset.items or not numbered:
+    numbered &= len(dataset.works) in (0, len(split.entries))
+    if len(split.examples) != dataset.items or not numbered or not all(map(_fits, split.entries)):
         raise _damaged(path)
     return split
 
 
+def _fits(entry: Annotated) -> bool:
+    """Whether every span is inside its document."""
+    groups = {*entry.chains}
+    for question, gold in entry.examples:
+        groups.add((question.anaphor, *gold.rivals, *(() if entry.complete else gold.chain)))
+    size = len(entry.document.tokens)
+    return all(0 <= start < end <= size for group in groups for start, end in group)
+
+
 def _answers(packed: bytes, job: JobRecord, test: Split) -> bool:
-    stored = unpack(packed)
-    if stored is None or stored["key"] != job.key:
+    """Whether these are the job's predictions, and still keep to the contract."""
+    output = unpack(job.key, packed)
+    if output is None:
         return False
-    asked = test.examples if stored["per"] == "question" else test.entries
-    return len(stored["predictions"]) == len(asked)
+    try:
+        checked = check_output(output.predictions, test, output.per)
+    except ContractError:
+        return False
+    return orjson.dumps(checked.predictions) == orjson.dumps(output.predictions)
 
 
 def check_writable(folder: Path) -> None:

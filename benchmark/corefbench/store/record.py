@@ -6,6 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from corefbench.data.annotation import Split
+from corefbench.data.prediction import Output
+from corefbench.store.packing import unpack
 
 FORMAT = 1
 FLOORS = ("random", "recency", "gender-recency")
@@ -87,3 +89,9 @@ class Run:
     """The test split of each dataset."""
     contents: dict[str, bytes]
     """Gzipped files: a test split by its hash, and a job's predictions by its key."""
+
+    def output(self, job: JobRecord) -> Output:
+        """A finished job's predictions. Unpacked all at once, they would fill the memory."""
+        output = unpack(job.key, self.contents[job.key])
+        assert output
+        return output

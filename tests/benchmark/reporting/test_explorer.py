@@ -12,7 +12,6 @@ from playwright.sync_api import expect, sync_playwright
 
 import corefbench
 from corefbench.store.folder import read_run
-from corefbench.store.jobs import unpack
 
 NASTY = "</script><!--<img src=x onerror=alert(1)>\"'&amp;]]>{{7*7}}\x01\x00\ufffe😀"
 SHOWN = NASTY.replace("\x01", "␁").replace("\x00", "␀")
@@ -207,8 +206,9 @@ def test_the_keyboard_is_enough(stories, opened):
 
 
 def test_attention_is_the_stored_one_and_only_for_seed_0(stories, opened):
-    stored = unpack((stories.folder / "predictions/ds4/memn2n.seed0.json.gz").read_bytes())
-    hops = stored["predictions"][7]["attention"]
+    run = read_run(stories.folder)
+    (job,) = (j for j in run.record.jobs if (j.system, j.dataset, j.seed) == ("memn2n", "ds4", 0))
+    hops = run.output(job).predictions[7].attention
     with opened(stories, "#items?dataset=ds4") as page:
         card = page.locator("article").nth(7)
         expect(card.locator("thead th")).to_have_text(["hop 1", "hop 2", "hop 3"])

@@ -330,6 +330,6 @@ def test_a_doctored_run_opens_or_is_refused_in_one_line(run, plugin, tmp_path, n
 
 def test_a_file_that_unpacks_to_too_much_is_refused(run, plugin, monkeypatch):
     run(plugin("mine", SILENT))
-    monkeypatch.setattr(sys.modules["corefbench.store.jobs"], "LARGEST", 100)
+    monkeypatch.setattr(sys.modules["corefbench.store.packing"], "LARGEST", 100)
     with pytest.raises(CorefbenchError, match=r"test\.jsonl\.gz is damaged"):
         corefbench.report("out")

@@ -1,6 +1,6 @@
 import pytest
 
-from corefbench import Annotated, Document, Example, Gold, Question, Span, head_of
+from corefbench import Annotated, Document, Example, Gold, Prediction, Question, Span, head_of
 from corefbench.data.verdict import CATAPHORA, NO_DISTANCE
 from corefbench.scoring.distance import Bins
 from corefbench.scoring.judging import judges_of
@@ -43,26 +43,26 @@ def judge(chain=(SANDRA, SHE), rivals=(GARDEN, MARY, HALLWAY, LATER), chains=Non
     ],
 )
 def test_outcome_and_distance(prediction, outcome, distance):
-    assert judge().verdict(prediction)[:2] == (outcome, distance)
+    assert judge().verdict(Prediction(**prediction))[:2] == (outcome, distance)
 
 
 def test_a_head_matches_the_whole_mention():
-    verdict = judge(chain=(GARDEN, SHE), rivals=(MARY,)).verdict({"antecedent": (4, 5)})
+    verdict = judge(chain=(GARDEN, SHE), rivals=(MARY,)).verdict(Prediction(antecedent=(4, 5)))
     assert (verdict.outcome, verdict.choice) == ("correct", GARDEN)
 
 
 def test_an_anaphor_without_antecedent_only_has_to_avoid_the_rivals():
     neither = judge(chain=(SHE,), rivals=(SANDRA, MARY))
     assert neither.distance == NO_DISTANCE
-    assert neither.verdict({}).outcome == "correct"
-    assert neither.verdict({"antecedent": MARY}).outcome == "wrong"
+    assert neither.verdict(Prediction()).outcome == "correct"
+    assert neither.verdict(Prediction(antecedent=MARY)).outcome == "wrong"
 
 
 def test_in_a_complete_document_the_nearest_earlier_mention_decides():
     chains = ((MARY, SHE), (SANDRA,), (GARDEN, LATER), (HALLWAY,))
     full = judge(chain=chains[0], rivals=(), chains=chains)
-    assert full.verdict({"clusters": [[SANDRA, MARY, SHE]]}).outcome == "correct"
-    assert full.verdict({"clusters": [[MARY, HALLWAY, SHE]]}).outcome == "wrong"
+    assert full.verdict(Prediction(clusters=[[SANDRA, MARY, SHE]])).outcome == "correct"
+    assert full.verdict(Prediction(clusters=[[MARY, HALLWAY, SHE]])).outcome == "wrong"
 
 
 def test_attention_ties_share_the_credit_and_empty_slots_compete():

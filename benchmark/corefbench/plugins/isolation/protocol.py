@@ -34,6 +34,7 @@ class Reply(pydantic.BaseModel):
     attention: list[list[float]] | None = None
     links: list[tuple[Pair, Pair]] | None = None
     characters: bool = False
+    final: bool = False
 
     def prediction(self) -> Prediction:
         return Prediction(**self.model_dump(exclude={"id", "note", "progress", "protocol"}))

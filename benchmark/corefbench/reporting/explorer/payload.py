@@ -66,7 +66,7 @@ def _items(items: Items) -> dict[str, object]:
 
 def _hops(cell: Cell) -> list[Sequence[Sequence[float]]]:
     """Each item's rows of attention, or nothing if there are none."""
-    hops = [p.get("attention", ()) for p in cell.first_seed] if cell.attention else []
+    hops = [p.attention or () for p in cell.first_seed] if cell.attention else []
     return hops if any(hops) else []
 
 

@@ -18,7 +18,7 @@ from typing import Any
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, Options
 from corefbench.plugins.registry import SYSTEMS, is_plugin_file, parse_options
-from corefbench.running.planning.plan import PlannedSystem
+from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.workers.job import build
 from corefbench.running.workers.task import Task
 from corefbench.store.keys import Code, digest, system_digest, trace

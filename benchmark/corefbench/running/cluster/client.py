@@ -24,7 +24,7 @@ from corefbench.errors import CorefbenchError
 from corefbench.running.cluster import node as cluster_node
 from corefbench.running.cluster.bundle import Parcel, pieces, wrap
 from corefbench.running.cluster.connection import CONNECT_SECONDS
-from corefbench.running.planning.plan import PlannedSystem
+from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.workers.pool import Event, Pool
 from corefbench.running.workers.process import Blobs, SeatLostError
 from corefbench.running.workers.task import Done, Failure, Send, Task

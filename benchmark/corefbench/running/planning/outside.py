@@ -1,29 +1,28 @@
-"""`--predictions`: output that was made elsewhere, in the form that the store keeps."""
+"""`--predictions`: output that was made elsewhere."""
 
 import logging
 from pathlib import Path
-from typing import Any
 
 from corefbench.data.annotation import Example
 from corefbench.data.documents import Span
+from corefbench.data.prediction import Output, Prediction
 from corefbench.errors import CorefbenchError
 from corefbench.formats import gap
 from corefbench.formats.files import read_response
 from corefbench.formats.textfile import read_text
+from corefbench.plugins.contract import check_output
 from corefbench.running.planning.splits import PlannedDataset
 
 
-def read_predictions(path: Path, dataset: PlannedDataset) -> dict[str, Any]:
+def read_predictions(path: Path, dataset: PlannedDataset) -> Output:
     """The file answers the whole test split, or just the part that `--limit` leaves."""
     text = read_text(path)
     if gap.recognise_answers(text) and not gap.recognise(text):
-        per, predictions = "question", _gap_answers(text, path, dataset)
-    else:
-        per, predictions = "document", _chains(path, dataset)
-    return {"per": per, "seconds": 0.0, "predictions": predictions}
+        return check_output(_gap_answers(text, path, dataset), dataset.test.split, "question")
+    return check_output(_chains(path, dataset), dataset.test.split, "document")
 
 
-def _chains(path: Path, dataset: PlannedDataset) -> list[dict[str, Any]]:
+def _chains(path: Path, dataset: PlannedDataset) -> list[Prediction]:
     documents = dataset.whole_test.documents
     responses = read_response(path, documents, len(dataset.test.split.entries))
     if all(chains is None for chains in responses):
@@ -31,14 +30,12 @@ def _chains(path: Path, dataset: PlannedDataset) -> list[dict[str, Any]]:
             f"{path}: it has no test document of {dataset.name}, such as {documents[0].id}"
         )
     return [
-        {"error": f"its document is not in {path}"}
-        if chains is None
-        else {"clusters": [list(map(list, chain)) for chain in chains]}
+        Prediction(error=f"its document is not in {path}") if chains is None else Prediction(chains)
         for chains in responses
     ]
 
 
-def _gap_answers(text: str, path: Path, dataset: PlannedDataset) -> list[dict[str, Any]]:
+def _gap_answers(text: str, path: Path, dataset: PlannedDataset) -> list[Prediction]:
     examples = dataset.test.split.examples
     if not all("GAP answer" in gold.slices for _, gold in examples):
         raise CorefbenchError(f"{path} holds answers to GAP, and {dataset.name} is not GAP data")
@@ -58,13 +55,13 @@ def _gap_answers(text: str, path: Path, dataset: PlannedDataset) -> list[dict[st
     return [_gap_prediction(e, answers.get(e.question.id, (None, None))) for e in examples]
 
 
-def _gap_prediction(example: Example, answer: tuple[bool | None, bool | None]) -> dict[str, Any]:
+def _gap_prediction(example: Example, answer: tuple[bool | None, bool | None]) -> Prediction:
     if None in answer:
         # The official rules still count the readable half.
-        return {"error": "no TRUE or FALSE for it in the file", "gap": answer}
+        return Prediction(error="no TRUE or FALSE for it in the file", choices=answer)
     anaphor, gold = example.question.anaphor, example.gold
     names: list[Span] = list(gold.rivals)
     for antecedent in set(gold.chain) - {anaphor}:
         names.insert("AB".index(gold.slices["GAP answer"]), antecedent)
     linked = [name for name, said in zip(names, answer, strict=True) if said]
-    return {"clusters": [[list(span) for span in (anaphor, *linked)]]}
+    return Prediction([[anaphor, *linked]])

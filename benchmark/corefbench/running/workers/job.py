@@ -4,9 +4,9 @@ import random
 import sys
 import time
 from collections.abc import Container
-from typing import Any
 
 from corefbench.data.annotation import Split
+from corefbench.data.prediction import Output, Per
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, DocumentSystem, Options, System
 from corefbench.plugins.contract import check_predictions
@@ -20,25 +20,27 @@ def build(plugin: type[BaseSystem], options: Options, seed: int = 0) -> BaseSyst
     return system
 
 
-def execute(system: BaseSystem, train: Split | None, inputs: Inputs) -> dict[str, Any]:
-    """The record that the store keeps. `train` is None if there is nothing (more) to fit."""
+def execute(system: BaseSystem, train: Split | None, inputs: Inputs) -> Output:
+    """`train` is None if there is nothing (more) to fit."""
     started = time.perf_counter()
     if train is not None:
         system.fit(train, system.seed)
     if system.reusable:
         # The same predictions, whether or not this job was the one that fitted.
         seed_globals(system.seed, ())
+    per: Per
     if isinstance(system, DocumentSystem):
         per = "document"
-        predictions = check_predictions(system.predict(inputs.documents), inputs.documents, per)
+        checked = check_predictions(system.predict(inputs.documents), inputs.documents, per)
     else:
         assert isinstance(system, System)
         per = "question"
         returned = system.predict(inputs.questions)
-        predictions = check_predictions(returned, inputs.question_documents, per)
-    if predictions and all("error" in prediction for prediction in predictions):
-        raise CorefbenchError(f"every {per} failed; the first: {predictions[0]['error']}")
-    return {"per": per, "seconds": time.perf_counter() - started, "predictions": predictions}
+        checked = check_predictions(returned, inputs.question_documents, per)
+    predictions = list(checked)
+    if predictions and all(prediction.error is not None for prediction in predictions):
+        raise CorefbenchError(f"every {per} failed; the first: {predictions[0].error}")
+    return Output(per, predictions, time.perf_counter() - started)
 
 
 def seed_globals(seed: int, packages: Container[str]) -> None:

@@ -14,13 +14,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, BinaryIO
 
+from corefbench.data.prediction import Output
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem
 from corefbench.plugins.registry import SYSTEMS, parse_options
 from corefbench.running.workers.job import build, execute, seed_globals
 from corefbench.running.workers.task import Done, Failure, Send, Task
-from corefbench.store import jobs as store
 from corefbench.store.keys import content_digest
+from corefbench.store.packing import pack
 
 
 class Runner:
@@ -38,9 +39,9 @@ class Runner:
         self._data = {k: v for k, v in self._data.items() if k in (task.train, task.inputs)}
         self._data |= {name: pickle.loads(blob) for name, blob in blobs.items()}
         record = self._execute(task)
-        return Done(store.pack(task.key, record), record["seconds"])
+        return Done(pack(task.key, record), record.seconds)
 
-    def _execute(self, task: Task) -> dict[str, Any]:
+    def _execute(self, task: Task) -> Output:
         fitted_for, self._fitted_for = self._fitted_for, None
         train = None
         try:

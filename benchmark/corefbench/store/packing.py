@@ -1,0 +1,74 @@
+"""A job's predictions as gzipped JSON, the form that both the store and a run's folder keep."""
+
+import gzip
+import zlib
+from dataclasses import fields
+from typing import Any
+
+import orjson
+
+from corefbench.data.prediction import Output, Prediction
+
+FORMAT = 1
+LARGEST = 1 << 30
+"""The most bytes that a file may unpack to, so that a small one cannot fill the memory."""
+
+
+_STORED_NAMES = {"choices": "gap"}
+_FIELDS = [(f.name, _STORED_NAMES.get(f.name, f.name), f.default) for f in fields(Prediction)]
+
+
+def pack(key: str, output: Output) -> bytes:
+    predictions = list(map(encode, output.predictions))
+    record = {"per": output.per, "seconds": output.seconds, "predictions": predictions}
+    return compress(orjson.dumps({"format": FORMAT, "key": key, **record}, default=list))
+
+
+def unpack(key: str, packed: bytes) -> Output | None:
+    """None if it is damaged, or was packed under another key."""
+    try:
+        record = orjson.loads(decompress(packed))
+    except orjson.JSONDecodeError:
+        return None
+    match record:
+        case {
+            "per": "question" | "document" as per,
+            "seconds": float(seconds),
+            "predictions": list(predictions),
+        } if (record.get("format"), record.get("key")) == (FORMAT, key):
+            try:
+                return Output(per, list(map(decode, predictions)), seconds)
+            except TypeError:
+                return None
+    return None
+
+
+def encode(prediction: Prediction) -> dict[str, Any]:
+    """The fields that are not at their default."""
+    return {
+        stored: value
+        for name, stored, default in _FIELDS
+        if (value := getattr(prediction, name)) != default
+    }
+
+
+def decode(record: dict[str, Any]) -> Prediction:
+    if "gap" in record:
+        return Prediction(
+            **{name: record[stored] for name, stored, _ in _FIELDS if stored in record}
+        )
+    return Prediction(**record)
+
+
+def compress(content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=1, mtime=0)
+
+
+def decompress(packed: bytes) -> bytes:
+    """The content, or nothing if it is damaged or too large. gzip's checksum tells."""
+    stream = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
+    try:
+        content = stream.decompress(packed, LARGEST)
+    except zlib.error:
+        return b""
+    return content if stream.eof else b""
