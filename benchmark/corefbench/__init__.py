@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from corefbench.cache import cache_dir
+from corefbench.cache import CacheFolder, build_once, cache_dir
 from corefbench.data.annotation import Annotated, Example, Gold, Split
 from corefbench.data.documents import Chain, Document, Question, Span
 from corefbench.data.heads import head_of
@@ -43,6 +43,7 @@ else:
 
 __all__ = [
     "Annotated",
+    "CacheFolder",
     "Chain",
     "CorefbenchError",
     "Dataset",
@@ -61,6 +62,7 @@ __all__ = [
     "Split",
     "System",
     "annotate",
+    "build_once",
     "cache_dir",
     "compare",
     "head_of",

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 
 from corefbench import Prediction, Question, System
+from corefbench_systems.cache_folders import PARSES, SPACY
 from corefbench_systems.syntax import parsing, pipeline
 from corefbench_systems.syntax.lexicon import CITATION_FORM, PARTICIPANTS, PRONOUNS, Agreement
 from corefbench_systems.syntax.mentions import Mention, head_of, mentions_of
@@ -14,6 +15,7 @@ class Floor(System):
     """Chooses among the earlier mentions of the kind that the anaphor can stand for."""
 
     needs = pipeline.NEEDS
+    cache_folders = (SPACY, PARSES)
     takes_mentions = True
     reusable = True
 

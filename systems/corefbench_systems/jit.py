@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 from filelock import FileLock
 
-from corefbench import cache_dir
+from corefbench_systems.cache_folders import NUMBA
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -46,9 +46,10 @@ def compile_cached(function: Callable[..., object], signature: tuple[object, ...
     sources = b"".join(
         path.read_bytes() for path in [Path(__file__), *sorted(package.glob("*.py"))]
     )
-    folder = cache_dir() / "numba" / f"{package.name}-{hashlib.sha256(sources).hexdigest()[:16]}"
+    folder = NUMBA.path / f"{package.name}-{hashlib.sha256(sources).hexdigest()[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
-    # One process compiles, and the others wait and load its result.
+    # One process compiles, and the others wait and load its result. Not `build_once`: the folder
+    # grows by a file for each signature and processor, and only numba knows which it has.
     with FileLock(folder / "lock"):
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:

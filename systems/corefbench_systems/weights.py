@@ -2,11 +2,11 @@
 
 import hashlib
 import logging
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from corefbench import CorefbenchError, cache_dir
+from corefbench import CorefbenchError, build_once
+from corefbench_systems.cache_folders import WEIGHTS
 
 CONNECT_SECONDS = 10
 READ_SECONDS = 30
@@ -14,20 +14,8 @@ READ_SECONDS = 30
 
 def once(name: str, key: str, make: Callable[[Path], None]) -> Path:
     """The cached folder for a key. `make` fills an empty one, which is kept only if it returns."""
-    from filelock import FileLock
-
     digest = hashlib.sha256(key.encode()).hexdigest()[:16]
-    folder = cache_dir() / "weights" / f"{name}-{digest}"
-    if not folder.is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.is_dir():
-                partial = folder.with_suffix(".partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir()
-                make(partial)
-                partial.rename(folder)
-    return folder
+    return build_once(WEIGHTS.path / f"{name}-{digest}", make)
 
 
 def is_address(model: str) -> bool:
@@ -62,9 +50,10 @@ def _download(system: str, address: str, suffix: str, folder: Path) -> None:
     import pooch
 
     logging.getLogger("corefbench").info("Downloading the weights of %s from %s", system, address)
-    archive = folder / "download"
+    pooch.get_logger().setLevel(logging.WARNING)
+    downloader = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS), chunk_size=1 << 20)
     try:
-        pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS))(address, str(archive), None)
+        archive = Path(pooch.retrieve(address, None, "download", folder, None, downloader))
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"status {status}" if status else type(error).__name__
@@ -81,12 +70,27 @@ def _unpack(archive: Path, source: str, suffix: str, folder: Path) -> None:
     import zipfile
     import zlib
 
+    import pooch
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    unpacker = pooch.Unzip if suffix == ".zip" else pooch.Untar
     try:
-        if suffix == ".zip":
-            with zipfile.ZipFile(archive) as zipped:
-                zipped.extractall(folder)
-        else:
-            with tarfile.open(archive) as tarred:
-                tarred.extractall(folder, filter="data")
+        if unpacker is pooch.Untar:
+            _refuse_escapes(archive, source)
+        unpacker(extract_dir=str(folder))(str(archive), "download", None)
     except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError) as error:
         raise CorefbenchError(f"{source} is not a whole {suffix} archive") from error
+
+
+def _refuse_escapes(archive: Path, source: str) -> None:
+    """pooch uses tarfile's own filter only from Python 3.12, and 3.11.2 does not have it."""
+    import tarfile
+
+    with tarfile.open(archive) as tarred:
+        for member in tarred:
+            path = Path(member.name)
+            if path.is_absolute() or ".." in path.parts or not (member.isfile() or member.isdir()):
+                raise CorefbenchError(
+                    f"{source} is refused: {member.name} is a link, a device or a path that leads "
+                    "out of the archive; if you trust it, unpack it yourself and name the folder"
+                )

@@ -1,62 +1,24 @@
 """`corefbench cache`. The folder may hold other files, so ours are told by their names."""
 
-import re
+import logging
 import shutil
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
 
-from corefbench.cache import cache_dir
+from corefbench.cache import FINISHED, CacheFolder, cache_dir
 from corefbench.errors import CorefbenchError, unknown
+from corefbench.plugins.isolation.environment import DOWNLOADS, ENVIRONMENTS
+from corefbench.plugins.registry import DATASETS, SYSTEMS
 from corefbench.store.jobs import DRAFT, ENTRY
 
-_HASHED = r".+-[0-9a-f]{16}(\.lock|\.partial)?"
-_ENVIRONMENT = r"[0-9a-f]{16}(\.lock)?"
+STORE = CacheFolder("store", "finished jobs' predictions", f"{ENTRY.pattern}|{DRAFT.pattern}")
+OWN = (STORE, ENVIRONMENTS)
 
-
-def _named(pattern: str, folder: Path) -> list[Path]:
-    return [path for path in folder.iterdir() if re.fullmatch(pattern, path.name)]
-
-
-def _beside(marks: Iterator[Path]) -> list[Path]:
-    """Each mark, and the file or folder whose name it extends."""
-    return [path for mark in marks for path in (mark.with_suffix(""), mark) if path.exists()]
-
-
-def _corpora(folder: Path) -> list[Path]:
-    return _beside(folder.rglob("*.corefbench"))
-
-
-def _pipelines(folder: Path) -> list[Path]:
-    return _beside(folder.glob("en_core_web_*.lock"))
-
-
-def _environments(folder: Path) -> list[Path]:
-    built = _named(_ENVIRONMENT, folder)
-    return built and [*_named("index|packages", folder), *built]
-
-
-@dataclass(frozen=True)
-class Part:
-    holds: str
-    find: Callable[[Path], list[Path]]
-
-
-PARTS = {
-    "store": Part(
-        "finished jobs' predictions", partial(_named, f"{ENTRY.pattern}|{DRAFT.pattern}")
-    ),
-    "data": Part("downloaded corpora", _corpora),
-    "spacy": Part("downloaded spaCy pipelines", _pipelines),
-    "weights": Part("downloaded or trained weights", partial(_named, _HASHED)),
-    "environments": Part("isolated systems' environments", _environments),
-    "parses": Part("parsed sentences", partial(_named, r"parses\.sqlite(-journal|-wal|-shm)?")),
-    "numba": Part("compiled code", partial(_named, _HASHED)),
-}
+_log = logging.getLogger("corefbench")
 
 
 def cache(
@@ -68,36 +30,74 @@ def cache(
     """Show what is stored and how large it is, or clear it."""
     if action not in ("show", "clear"):
         raise unknown("action", action, ("show", "clear"))
-    for name in sorted(set(parts or ()) - PARTS.keys()):
-        raise unknown("part of the cache", name, PARTS)
+    known = _parts()
+    if strange := sorted(set(parts or ()) - known.keys()):
+        raise unknown("part of the cache", strange[0], known)
     print(cache_dir())
     total = 0
     try:
-        for name in dict.fromkeys(parts or PARTS):
-            total += _visit(name, action == "clear")
+        for name in dict.fromkeys(parts or known):
+            total += _show(known[name], clear=action == "clear")
     except OSError as error:
         raise CorefbenchError(f"cannot {action} {error.filename}: {error.strerror}") from error
     print(_row("cleared" if action == "clear" else "total", total, ""))
 
 
-def _visit(name: str, clear: bool) -> int:
+def _parts() -> dict[str, list[CacheFolder]]:
+    """The declarations of each folder, which several plugins may share."""
+    own = {folder.name: [folder] for folder in OWN}
+    declared: dict[str, list[CacheFolder]] = defaultdict(list)
+    for registry in (SYSTEMS, DATASETS):
+        for name in registry.names():
+            try:
+                folders = _checked(registry.load(name).cache_folders)
+            except (CorefbenchError, TypeError, ValueError) as error:
+                _log.warning("the cache folders of %s are left out: %s", name, error)
+                continue
+            for folder in folders:
+                if folder not in declared[folder.name]:
+                    declared[folder.name].append(folder)
+    return own | dict(sorted(declared.items()))
+
+
+def _checked(declared: object) -> list[CacheFolder]:
+    if not isinstance(declared, tuple | list) or any(type(f) is not CacheFolder for f in declared):
+        raise TypeError("cache_folders must be a tuple of corefbench.CacheFolder")
+    if taken := {folder.name for folder in declared} & {folder.name for folder in OWN}:
+        raise ValueError(f"{min(taken)} is corefbench's own")
+    # Made anew, which checks the name again.
+    return [replace(folder) for folder in declared]
+
+
+def _show(declarations: list[CacheFolder], clear: bool) -> int:
     """Print a part's row, and return its bytes."""
-    folder, part = cache_dir() / name, PARTS[name]
-    if folder.is_symlink():
-        print(f"  {name:<13}a link to {folder.readlink()}, which is neither counted nor cleared")
+    part = declarations[0]
+    if part.path.is_symlink():
+        target = part.path.readlink()
+        print(f"  {part.name:<13}a link to {target}, which is neither counted nor cleared")
         return 0
-    paths = part.find(folder) if folder.is_dir() else []
+    paths = sorted({path for folder in declarations for path in folder.contents()})
+    holds = part.holds
+    if part is STORE:
+        holds += f" ({sum(path.suffix == '.gz' for path in paths)})"
+    # Their names are common ones, so they are ours only beside an environment.
+    if part is ENVIRONMENTS and paths:
+        paths += DOWNLOADS.contents()
     size = _bytes(paths)
-    count = f" ({sum(path.suffix == '.gz' for path in paths)})" * (name == "store")
-    for path in paths if clear else ():
-        if path.is_dir() and not path.is_symlink():
-            # The mark of a whole environment goes first, in case this is interrupted.
-            (path / "corefbench-finished.txt").unlink(missing_ok=True)
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
-    print(_row(name, size, part.holds + count))
+    if clear:
+        for path in paths:
+            _remove(path)
+    print(_row(part.name, size, holds))
     return size
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        # The mark of a whole folder goes first, in case this is interrupted.
+        (path / FINISHED).unlink(missing_ok=True)
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _bytes(paths: list[Path]) -> int:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import pydantic
 
+from corefbench.cache import CacheFolder
 from corefbench.data.annotation import Annotated, Split
 from corefbench.data.documents import Document, Question
 from corefbench.data.prediction import Prediction
@@ -27,6 +28,8 @@ class Plugin:
 
     Options: ClassVar[type[Options]] = Options
     options: Any
+    cache_folders: ClassVar[tuple[CacheFolder, ...]] = ()
+    """Where it keeps what follows from its code, options and fingerprint, such as downloads."""
 
     def __init__(self, options: pydantic.BaseModel | None = None) -> None:
         self.options = options or self.Options()

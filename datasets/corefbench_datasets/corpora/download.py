@@ -10,11 +10,12 @@ from functools import cache
 from pathlib import Path
 
 import corefbench
-from corefbench import Annotated, CorefbenchError, cache_dir
+from corefbench import Annotated, CacheFolder, CorefbenchError
 
 ORIGIN = "https://raw.githubusercontent.com"
 TIMEOUT = 10
 """Seconds without a byte from the server."""
+CORPORA = CacheFolder("data", "downloaded corpora", marks=r".+\.corefbench")
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def fetch(files: Iterable[str]) -> list[Path]:
     pins = [manifest()[file] for file in files]
     if given := os.environ.get("COREFBENCH_DATA"):
         return [_local(pin, Path(given).expanduser()) for pin in pins]
-    folder = cache_dir() / "data"
+    folder = CORPORA.path
     missing = [pin for pin in pins if not pin.matches(folder / pin.file)]
     if missing:
         what = missing[0].file + (f" and {len(missing) - 1} more" if missing[1:] else "")

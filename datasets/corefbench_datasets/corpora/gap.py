@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from corefbench import Annotated, Dataset
-from corefbench_datasets.corpora.download import fetch_documents
+from corefbench_datasets.corpora.download import CORPORA, fetch_documents
 from corefbench_datasets.corpora.order import shuffled
 
 
@@ -11,6 +11,7 @@ class GAP(Dataset):
     """Wikipedia passages with a pronoun and two names, half masculine and half feminine."""
 
     splits = ("dev", "validation", "test")
+    cache_folders = (CORPORA,)
     licence = "Apache 2.0"
     credit = 'Webster, Recasens, Axelrod and Baldridge, "Mind the GAP" (2018)'
 

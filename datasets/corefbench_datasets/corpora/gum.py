@@ -5,7 +5,7 @@ from typing import Literal
 
 import corefbench
 from corefbench import Annotated, Dataset, annotate
-from corefbench_datasets.corpora.download import fetch_documents
+from corefbench_datasets.corpora.download import CORPORA, fetch_documents
 
 _GENRES = ("academic", "bio", "court", "interview", "news")
 # The official split, with each genre once before any comes twice.
@@ -20,6 +20,7 @@ class GUM(Dataset):
     """Academic, biographical, court, interview and news texts with every chain annotated."""
 
     splits = ("dev", "test")
+    cache_folders = (CORPORA,)
     licence = "annotations CC BY 4.0; texts CC BY 4.0, CC BY-SA 3.0 or CC BY 2.5, by genre"
     credit = (
         "Zeldes (2017) and the Georgetown University annotators;"

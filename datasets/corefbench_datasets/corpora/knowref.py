@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from corefbench import Annotated, Dataset
-from corefbench_datasets.corpora.download import fetch_text
+from corefbench_datasets.corpora.download import CORPORA, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 from corefbench_datasets.corpora.sentence import Range, bracketed, sentence_item
 
@@ -24,6 +24,7 @@ class KnowRef(Dataset):
     """Natural sentences whose pronoun agrees with both candidates, so it takes world knowledge."""
 
     splits = ("test",)
+    cache_folders = (CORPORA,)
     licence = "CC BY-SA 3.0"
     credit = "Emami, Trichelair, Trischler, Suleman, Schulz and Cheung (2019)"
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 import corefbench
 from corefbench import Annotated, Dataset, Document, annotate
-from corefbench_datasets.corpora.download import fetch_documents, fetch_text
+from corefbench_datasets.corpora.download import CORPORA, fetch_documents, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 
 PASSAGE_TOKENS = 126
@@ -18,6 +18,7 @@ class LitBank(Dataset):
     """English fiction with every chain annotated, singletons too."""
 
     splits = ("train", "dev", "test")
+    cache_folders = (CORPORA,)
     licence = "CC BY 4.0"
     credit = (
         "Bamman, Lewke and Mansoor,"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from corefbench import Annotated, Dataset, Document
-from corefbench_datasets.corpora.download import fetch_text
+from corefbench_datasets.corpora.download import CORPORA, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 from corefbench_datasets.corpora.sentence import bracketed, sentence_item
 
@@ -15,6 +15,7 @@ class WinoBias(Dataset):
     """Sentences with two occupations and a pronoun that follows or defies a gender stereotype."""
 
     splits = ("dev", "test")
+    cache_folders = (CORPORA,)
     licence = "MIT"
     credit = "Zhao, Wang, Yatskar, Ordonez and Chang (2018)"
 

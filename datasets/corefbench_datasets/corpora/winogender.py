@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from corefbench import Annotated, Dataset, Document
-from corefbench_datasets.corpora.download import fetch_text
+from corefbench_datasets.corpora.download import CORPORA, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 from corefbench_datasets.corpora.sentence import Range, sentence_item
 
@@ -17,6 +17,7 @@ class Winogender(Dataset):
     """Sentences with an occupation, a participant and a male, female or neutral pronoun."""
 
     splits = ("test",)
+    cache_folders = (CORPORA,)
     licence = "MIT"
     credit = "Rudinger, Naradowsky, Leonard and Van Durme (2018)"
 

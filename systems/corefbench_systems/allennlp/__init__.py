@@ -11,6 +11,7 @@ from pydantic import Field
 import corefbench
 from corefbench import CorefbenchError, DocumentSystem, Environment, Isolated, Split
 from corefbench_systems import weights
+from corefbench_systems.cache_folders import WEIGHTS
 
 OFFICIAL = (
     "https://storage.googleapis.com/allennlp-public-models/coref-spanbert-large-2021.03.10.tar.gz"
@@ -30,6 +31,7 @@ class _AllenNLP(Isolated, DocumentSystem):
         constraints=Path(__file__).with_name("constraints.txt"),
     )
     script = "child.py"
+    cache_folders = (WEIGHTS,)
     reusable = True
 
 

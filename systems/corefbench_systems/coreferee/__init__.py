@@ -6,18 +6,21 @@ import logging
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
 import corefbench
-from corefbench import CorefbenchError, DocumentSystem, Environment, Isolated
+from corefbench import CacheFolder, CorefbenchError, DocumentSystem, Environment, Isolated
 from corefbench_systems import weights
+from corefbench_systems.cache_folders import SPACY, WEIGHTS
 from corefbench_systems.syntax import pipeline
 
 HERE = Path(__file__).parent
 OFFICIAL = "https://github.com/richardpaulhudson/coreferee/raw/master/models/coreferee_model_en.zip"
 LITBANK_BOOKS = 80
+CORPORA = CacheFolder("data", "downloaded corpora")
+"""Read through `load_dataset`. The dataset says which of its files may be cleared."""
 
 
 class _Coreferee(Isolated, DocumentSystem):
@@ -25,6 +28,7 @@ class _Coreferee(Isolated, DocumentSystem):
         python="3.10", pip=["coreferee==1.5.0"], constraints=HERE / "constraints.txt"
     )
     script = "child.py"
+    cache_folders: ClassVar[tuple[CacheFolder, ...]] = (SPACY, WEIGHTS)
     deterministic = True
     reusable = True
 
@@ -72,6 +76,7 @@ class CorefereeLitBank(_Coreferee):
     """Coreferee with weights that its own trainer learns from LitBank, on first use."""
 
     needs = "its own environment, LitBank, and minutes of training on first use"
+    cache_folders = (SPACY, WEIGHTS, CORPORA)
 
     class Options(corefbench.Options):
         books: int = Field(default=LITBANK_BOOKS, ge=6, le=LITBANK_BOOKS)

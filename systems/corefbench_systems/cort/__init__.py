@@ -7,6 +7,7 @@ from pydantic import Field
 
 import corefbench
 from corefbench import Document, DocumentSystem, Prediction, Split
+from corefbench_systems.cache_folders import NUMBA, PARSES, SPACY
 from corefbench_systems.cort.linker import Linker, Model, Progress
 from corefbench_systems.syntax import parsing, pipeline
 
@@ -40,6 +41,7 @@ class CortLikePre(DocumentSystem):
 
     deterministic = True
     needs = pipeline.NEEDS
+    cache_folders = (SPACY, PARSES, NUMBA)
     takes_mentions = True
     pretrained_on = "LitBank (fold 0, training split)"
     reusable = True

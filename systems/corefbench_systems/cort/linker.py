@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Protocol
 
 from corefbench import CorefbenchError, Document, DocumentSystem, Prediction, Split
+from corefbench_systems.cache_folders import NUMBA, PARSES, SPACY
 from corefbench_systems.syntax import parsing, pipeline
 
 Progress = Callable[[float], None]
@@ -25,6 +26,7 @@ class Linker(DocumentSystem):
     """Has a model for gold mentions and one for its own, each trained when it is first needed."""
 
     needs = pipeline.NEEDS
+    cache_folders = (SPACY, PARSES, NUMBA)
     takes_mentions = True
     reusable = True
     _train: Split | None = None

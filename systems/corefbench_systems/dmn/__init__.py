@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from corefbench import CorefbenchError, Document, DocumentSystem, Prediction, Split
+from corefbench_systems.cache_folders import SPACY
 from corefbench_systems.dmn.options import DMNOptions
 from corefbench_systems.syntax import pipeline
 
@@ -17,6 +18,7 @@ class DMN(DocumentSystem):
     Options = DMNOptions
     options: DMNOptions
     needs = pipeline.NEEDS_VECTORS
+    cache_folders = (SPACY,)
     takes_mentions = True
     reusable = True
     model: "Model | None" = None

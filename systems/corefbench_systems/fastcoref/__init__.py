@@ -11,6 +11,7 @@ from pydantic import Field
 import corefbench
 from corefbench import CorefbenchError, DocumentSystem, Environment, Isolated
 from corefbench_systems import weights
+from corefbench_systems.cache_folders import WEIGHTS
 
 HERE = Path(__file__).parent
 OFFICIAL = "biu-nlp/f-coref"
@@ -28,6 +29,7 @@ class FastCoref(Isolated, DocumentSystem):
         constraints=HERE / "constraints.txt",
     )
     script = "child.py"
+    cache_folders = (WEIGHTS,)
     deterministic = True
     reusable = True
     needs = "its own environment and its makers' weights, downloaded on first use"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from corefbench import Options, Prediction, Question, Split, System
+from corefbench_systems.cache_folders import NUMBA
 from corefbench_systems.memn2n.options import HInitOptions, MaskOptions, MemN2NOptions, TanhOptions
 
 
@@ -13,6 +14,7 @@ class MemN2N(System):
     Options: ClassVar[type[Options]] = MemN2NOptions
     options: MemN2NOptions
     seeds = 10
+    cache_folders = (NUMBA,)
 
     def fit(self, train: Split, seed: int) -> None:
         from corefbench_systems.memn2n import questions, training

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from hashlib import blake2b
 from pathlib import Path
 
-from corefbench import cache_dir
+from corefbench_systems.cache_folders import PARSES
 
 WAIT_SECONDS = 2
 """For another process's write. After that it is quicker to parse again."""
@@ -14,7 +14,7 @@ DIGEST_SIZE = 16
 
 
 def location() -> Path:
-    return cache_dir() / "parses" / "parses.sqlite"
+    return PARSES.path / "parses.sqlite"
 
 
 def cached(key: bytes, compute: Callable[[], bytes]) -> bytes:

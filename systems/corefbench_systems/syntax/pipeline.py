@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from corefbench import CorefbenchError, cache_dir
+from corefbench import CorefbenchError, build_once
+from corefbench_systems.cache_folders import SPACY
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -38,18 +39,15 @@ def locate(name: str) -> Path:
     """The pipeline's folder: pip's copy, or else the cached one, which is fetched if missing."""
     if installed := _installed(name):
         return installed
-    folder = cache_dir() / "spacy" / f"{name}-{VERSION}"
-    if not folder.is_dir():
-        try:
-            _fetch(name, folder)
-        # rattler's errors, one for each stage, have no common base but Exception.
-        except Exception as error:
-            cause = str(error).partition("\n")[0] or type(error).__name__
-            raise CorefbenchError(
-                f"cannot download spaCy's {name} {VERSION} from {CHANNEL} ({cause}); check the "
-                f"network, or install it with `python -m spacy download {name}`"
-            ) from error
-    return folder
+    try:
+        return build_once(SPACY.path / f"{name}-{VERSION}", lambda folder: _fetch(name, folder))
+    # rattler's errors, one for each stage, have no common base but Exception.
+    except Exception as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise CorefbenchError(
+            f"cannot download spaCy's {name} {VERSION} from {CHANNEL} ({cause}); check the "
+            f"network, or install it with `python -m spacy download {name}`"
+        ) from error
 
 
 def _installed(name: str) -> Path | None:
@@ -65,17 +63,12 @@ def _fetch(name: str, folder: Path) -> None:
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
-    from filelock import FileLock
-
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.parent / f"{folder.name}.lock"):
-        if folder.is_dir():
-            return
-        logging.getLogger("corefbench").info("Downloading spaCy's %s to %s", name, folder)
-        # A thread of its own, because a notebook already runs an event loop in this one.
-        with TemporaryDirectory(dir=folder.parent) as scratch, ThreadPoolExecutor(1) as thread:
-            package = thread.submit(asyncio.run, _download(name, Path(scratch))).result()
-            (package / "site-packages" / name / folder.name).rename(folder)
+    logging.getLogger("corefbench").info("Downloading spaCy's %s to %s", name, SPACY.path)
+    # A thread of its own, because a notebook already runs an event loop in this one.
+    with TemporaryDirectory(dir=folder) as scratch, ThreadPoolExecutor(1) as thread:
+        package = thread.submit(asyncio.run, _download(name, Path(scratch))).result()
+        for path in (package / "site-packages" / name / f"{name}-{VERSION}").iterdir():
+            path.rename(folder / path.name)
 
 
 async def _download(name: str, scratch: Path) -> Path:

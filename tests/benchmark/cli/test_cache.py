@@ -1,10 +1,10 @@
-import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import corefbench
-from corefbench import CorefbenchError
+from corefbench import CacheFolder, CorefbenchError
 from corefbench.cli.cache import cache
 
 ROOT = Path(__file__).parents[3]
@@ -103,11 +103,51 @@ def test_the_command_clears_what_a_run_stored(cli, plugin, stories, brief_report
     assert not files(store)
 
 
-def test_every_folder_that_the_code_makes_is_a_part(capsys):
-    cache()
-    shown = {row.split()[0] for row in capsys.readouterr().out.splitlines()}
-    sources = [
-        p for top in ("benchmark", "systems", "datasets") for p in (ROOT / top).rglob("*.py")
-    ]
-    made = {n for p in sources for n in re.findall(r'cache_dir\(\) / "(\w+)"', p.read_text())}
-    assert {"store"} < made <= shown
+def test_plugins_reach_the_cache_only_through_folders_that_they_declare():
+    sources = [p for top in ("systems", "datasets") for p in (ROOT / top).rglob("*.py")]
+    assert [p for p in sources if "cache_dir()" in p.read_text()] == []
+
+
+def installed(monkeypatch, declared):
+    mine = type("Mine", (), {"cache_folders": declared})
+    registry = SimpleNamespace(names=lambda: ["mine"], load=lambda name: mine)
+    monkeypatch.setattr("corefbench.cli.cache.DATASETS", registry)
+
+
+def test_a_plugins_folder_is_a_part_and_may_be_shared(folder, monkeypatch):
+    fill(folder, ["lists/a.txt", "lists/notes", "weights/mine.bin", f"weights/a-{HASH}/file"])
+    installed(
+        monkeypatch,
+        (CacheFolder("lists", "lists", r".\.txt"), CacheFolder("weights", "", "mine.*")),
+    )
+    cache("clear", ["lists", "weights"])
+    assert files(folder) == {"lists/notes"}
+
+
+@pytest.mark.parametrize("name", ["", ".", "..", "/", "a/../..", "Store", "store\n"])
+def test_a_name_cannot_lead_elsewhere(name):
+    with pytest.raises(ValueError, match="a cache folder's name is"):
+        CacheFolder(name, "all", ".*")
+
+
+@pytest.mark.parametrize(
+    ("declared", "message"),
+    [
+        ((CacheFolder("store", "all", ".*"),), "store is corefbench's own"),
+        ((CacheFolder("environments", "all", ".*"),), "environments is corefbench's own"),
+        (CacheFolder("weights", "all", ".*"), "must be a tuple"),
+        (("..",), "must be a tuple"),
+    ],
+)
+def test_a_wrong_declaration_clears_nothing(folder, monkeypatch, caplog, declared, message):
+    fill(folder, THEIRS)
+    installed(monkeypatch, declared)
+    cache("clear")
+    assert files(folder) == set(THEIRS)
+    assert message in caplog.text
+
+
+def test_a_mark_vouches_only_for_its_neighbour(folder):
+    fill(folder, ["lists/...mark", "lists/..mark", "lists/.mark", "lists/notes"])
+    found = CacheFolder("lists", "lists", marks=r".*\.mark").contents()
+    assert {path.name for path in found} == {"...mark", "..mark", ".mark"}

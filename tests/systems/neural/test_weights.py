@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+import corefbench
 from corefbench import CorefbenchError, Environment
 from corefbench.store.keys import digest
 from corefbench_systems import weights
@@ -103,3 +104,17 @@ def test_only_the_makers_weights_are_credited_to_their_corpus(folder, plugin, co
 def test_coreferee_litbank_says_how_much_it_saw():
     assert CorefereeLitBank().pretrained_on == "LitBank (fold 0, training split)"
     assert "first 6 documents" in CorefereeLitBank(CorefereeLitBank.Options(books=6)).pretrained_on
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("../out", tarfile.REGTYPE), ("a/../../out", tarfile.DIRTYPE), ("link", tarfile.SYMTYPE)],
+)
+def test_an_archive_cannot_write_outside_its_folder(folder, name, kind):
+    member = tarfile.TarInfo(name)
+    member.type, member.linkname = kind, ".."
+    with tarfile.open("mine", "w:gz") as archive:
+        archive.addfile(member)
+    with pytest.raises(CorefbenchError, match=f"mine is refused: {name} is"):
+        weights.obtain("mine", "mine", ".tar.gz")
+    assert not list(corefbench.cache_dir().glob("weights/**/out"))

@@ -3,20 +3,23 @@
 import hashlib
 import logging
 import os
-import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from corefbench.cache import cache_dir
+from corefbench.cache import CacheFolder, build_once
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.isolation.child import Output
 
 CHANNEL = "conda-forge"
 _LOOKUP_SECONDS = 120
 _DOWNLOAD_SECONDS = 3600
-_FINISHED = "corefbench-finished.txt"
+
+ENVIRONMENTS = CacheFolder(
+    "environments", "isolated systems' environments", r"[0-9a-f]{16}(\.lock)?"
+)
+DOWNLOADS = CacheFolder(ENVIRONMENTS.name, "conda's index and packages", "index|packages")
 
 _log = logging.getLogger("corefbench")
 
@@ -52,28 +55,12 @@ class Environment:
     @property
     def folder(self) -> Path:
         # Resolved, because packages have the folder's path written into them.
-        return (cache_dir() / "environments").resolve() / self.key
+        return ENVIRONMENTS.path.resolve() / self.key
 
     def build(self) -> None:
         """Build it, unless that is done. One process builds, and the others wait."""
-        from filelock import FileLock
-
-        finished = self.folder / _FINISHED
-        if finished.is_file():
-            return
-        self.folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder.with_suffix(".lock")):
-            if finished.is_file():
-                return
-            # An environment cannot be moved into place, so a file that comes last marks it whole.
-            if self.folder.exists():
-                shutil.rmtree(self.folder)
-            try:
-                self._install_conda()
-                self._install_pip()
-            except CorefbenchError as error:
-                raise CorefbenchError(f"cannot build the environment ({self}): {error}") from error
-            finished.write_text(f"{self}\n")
+        # In place, because an environment cannot be moved.
+        build_once(self.folder, self._install, in_place=True)
 
     def command(self, *arguments: str | Path) -> list[str]:
         """The command line that gives these arguments to the environment's Python."""
@@ -106,6 +93,13 @@ class Environment:
                 process.kill()
         if process.returncode:
             raise CorefbenchError(output.last_line or f"Python ended with {process.returncode}")
+
+    def _install(self, _: Path) -> None:
+        try:
+            self._install_conda()
+            self._install_pip()
+        except CorefbenchError as error:
+            raise CorefbenchError(f"cannot build the environment ({self}): {error}") from error
 
     def _install_conda(self) -> None:
         import asyncio
@@ -141,7 +135,7 @@ class Environment:
             ", ".join([f"Python {self.python}", *self.conda]),
             len(records),
             sum(record.size or 0 for record in records) / 1e6,
-            f" Then with pip: {', '.join(self.pip)}, and what they require." * bool(self.pip),
+            f" Then with pip: {', '.join(self.pip)}, and what they require." if self.pip else "",
         )
         packages = self.folder.with_name("packages")
         await rattler.install(records, self.folder, packages, show_progress=False, client=client)

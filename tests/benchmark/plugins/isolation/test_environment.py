@@ -39,13 +39,12 @@ def isolated(small, workspace):
 
 @pytest.fixture
 def builds(tmp_path, monkeypatch):
-    """An empty cache, and a conda step that only makes the folder and is counted."""
+    """An empty cache, and a conda step that is only counted."""
     monkeypatch.setenv("COREFBENCH_CACHE", str(tmp_path))
     built = []
 
     def install(environment):
         built.append(environment)
-        environment.folder.mkdir()
 
     monkeypatch.setattr(Environment, "_install_conda", install)
     return built
