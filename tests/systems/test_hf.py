@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from corefbench import CorefbenchError, Prediction, Question, Span, tokenise
 from corefbench.plugins.registry import parse_options
 from corefbench.store.keys import digest
-from corefbench_systems.hf import LanguageModel, QuestionAnswering, hub, passages
+from corefbench_systems import hub
+from corefbench_systems.hf import LanguageModel, QuestionAnswering, passages
 
 STORY = "Mary went to the garden. John met the old doctor in the hall. She said that she left."
 

@@ -9,7 +9,6 @@ import torch
 import transformers
 
 from corefbench import CorefbenchError
-from corefbench_systems.onednn import use_onednn
 
 if TYPE_CHECKING:
     from corefbench_systems.hf import ModelOptions
@@ -33,6 +32,13 @@ class Model:
             place = slice(width - len(row), width) if left else slice(len(row))
             ids[index, place], mask[index, place] = torch.tensor(row), 1
         return ids.to(self.network.device), mask.to(self.network.device)
+
+
+class OneDNNLinear(torch.nn.Linear):
+    """The same float32 product through oneDNN, because MKL takes a slow path on AMD processors."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.linear(input.to_mkldnn(), self.weight, self.bias).to_dense()
 
 
 def load(folder: Path, options: "ModelOptions", extractive: bool) -> Model:
@@ -65,8 +71,11 @@ def load(folder: Path, options: "ModelOptions", extractive: bool) -> Model:
         raise CorefbenchError(f"{options.model} is not {kind}: it has no weights for {missing[0]}")
     if len(tokeniser) < config.get_text_config().vocab_size / 2:
         raise CorefbenchError(f"{options.model} has no tokeniser; save it in the model's folder")
-    if device == "cpu":
-        use_onednn(network)
+    backends: list[Any] = [torch.backends.mkl, torch.backends.mkldnn]
+    if device == "cpu" and all(backend.is_available() for backend in backends):
+        for module in network.modules():
+            if type(module) is torch.nn.Linear:
+                module.__class__ = OneDNNLinear
     # A count of positions may include RoBERTa's offset of two.
     positions = getattr(config, "max_position_embeddings", -1)
     limits = [options.window, tokeniser.model_max_length, positions - 2]
