@@ -1,13 +1,14 @@
 """Every metric's counts for one document, from one table of overlaps between chains."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sized
 from math import fsum
 from typing import NamedTuple, TypeVar
 
 from corefbench.metrics.assignment import best_pairs
 
 M = TypeVar("M", bound=Hashable)
+C = TypeVar("C", bound=Sized)
 
 
 class Counts(NamedTuple):
@@ -42,6 +43,11 @@ def without_repeats(chains: Iterable[Iterable[M]]) -> list[list[M]]:
             seen.update(fresh)
             kept.append(fresh)
     return kept
+
+
+def without_singletons(chains: Iterable[C]) -> list[C]:
+    """The chains of two mentions or more."""
+    return [chain for chain in chains if len(chain) > 1]
 
 
 def count(key: Iterable[Iterable[Hashable]], response: Iterable[Iterable[Hashable]]) -> Counts:

@@ -17,7 +17,7 @@ def summarise(counts: Iterable[float]) -> dict[str, dict[str, float]]:
     scores = _scores(c)
     # As in the CoNLL scorer, BLANC averages over the kinds of link that the key has.
     kinds = [
-        _score(common, key, common, response)
+        f1_scores(common, key, response)
         for common, key, response in [
             (c.common_links, c.key_links, c.response_links),
             (c.common_non_links, c.key_non_links, c.response_non_links),
@@ -40,6 +40,11 @@ def pair_counts(counts: Iterable[float]) -> tuple[float, float, float]:
     """How many coreferent pairs of mentions are on both sides, in the key and in the response."""
     c = Counts(*map(float, counts))
     return c.common_links, c.key_links, c.response_links
+
+
+def f1_scores(common: float, key: float, response: float) -> dict[str, float]:
+    """Recall, precision and F1 from how many things are on both sides, and on each side."""
+    return _score(float(common), float(key), float(common), float(response))
 
 
 def _scores(c: Counts) -> dict[str, dict[str, float]]:

@@ -21,8 +21,8 @@ def _correct(cell: Cell) -> NDArray[Any]:
 
 
 def _attended(cell: Cell) -> NDArray[Any]:
-    assert cell.attended is not None
-    return cell.attended
+    assert cell.attention
+    return cell.attention.attended
 
 
 def _there(cell: Cell) -> NDArray[Any]:
@@ -41,8 +41,8 @@ def _there_unresolved(cell: Cell) -> NDArray[Any]:
 
 def _at_one(cell: Cell) -> NDArray[Any]:
     """1 where only the choice is at distance 1, and -1 where only gold is."""
-    beyond_gold = (cell.distances == 1).astype(int) - (cell.items.distances == 1)
-    return np.where(cell.distances >= 0, beyond_gold, 0)
+    beyond_gold = (cell.distance.sentences == 1).astype(int) - (cell.items.distances == 1)
+    return np.where(cell.distance.sentences >= 0, beyond_gold, 0)
 
 
 @dataclass(frozen=True)

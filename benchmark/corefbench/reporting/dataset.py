@@ -63,7 +63,7 @@ def _overlap(items: Items) -> str:
 
 def used_bins(items: Items, cells: list[Cell]) -> list[int]:
     """The bins that hold anything, and always `none`."""
-    totals = items.gold_histogram + sum(cell.histogram for cell in cells)
+    totals = items.gold_histogram + sum(cell.distance.histogram for cell in cells)
     return [*np.flatnonzero(totals[:-1]).tolist(), len(totals) - 1]
 
 
@@ -71,7 +71,7 @@ def _distances(scores: Scores, items: Items, cells: list[Cell]) -> Iterator[Bloc
     used = used_bins(items, cells)
     labels = [items.bins.labels[index] for index in used]
     histograms = [("gold", items.gold_histogram[used].astype(float))]
-    histograms += [(cell.system.name, cell.histogram[used]) for cell in cells]
+    histograms += [(cell.system.name, cell.distance.histogram[used]) for cell in cells]
     name, title = f"{slug(items.name)}-distance", f"{items.name}: gold and predicted distance"
     yield Figure(name, title, figures.distance_bars(title, labels, histograms))
     summaries: list[list[Inline]] = [["", ""]]
@@ -79,7 +79,7 @@ def _distances(scores: Scores, items: Items, cells: list[Cell]) -> Iterator[Bloc
         lean = scores.leans(items)[cell.system.name]
         text = f"{lean.difference:+z.1f}"
         summaries.append(
-            [f"{cell.total_variation:.1f}", Strong(text) if lean.significant else text]
+            [f"{cell.distance.total_variation:.1f}", Strong(text) if lean.significant else text]
         )
     yield Table(
         name,

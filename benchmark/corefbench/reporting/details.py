@@ -128,7 +128,7 @@ def _matrix(items: Items, cells: list[Cell]) -> Table:
         "Items by gold distance (rows) and predicted distance (columns).",
         ["System", "Gold", *(labels[index] for index in used)],
         [
-            [cell.system.name, labels[gold], *map(count_text, cell.matrix[gold, used])]
+            [cell.system.name, labels[gold], *map(count_text, cell.distance.matrix[gold, used])]
             for cell in cells
             for gold in np.flatnonzero(items.gold_histogram)
         ],

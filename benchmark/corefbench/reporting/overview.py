@@ -160,9 +160,9 @@ def attention(scores: Scores) -> Iterator[Block]:
         cells = [scores.cells[system.name, items.name] for items in scores.datasets]
         if any(cell.attention for cell in cells):
             kinds = {
-                "any": [cell.attention for cell in cells],
-                "last": [cell.last_hop for cell in cells],
-                "any, by argmax": [cell.argmax for cell in cells],
+                "any": [c.attention.any_hop if c.attention else None for c in cells],
+                "last": [c.attention.last_hop if c.attention else None for c in cells],
+                "any, by argmax": [c.attention.argmax if c.attention else None for c in cells],
             }
             texts = {k: [spread_text(s) if s else "–" for s in v] for k, v in kinds.items()}
             if texts["any, by argmax"] == texts["any"]:

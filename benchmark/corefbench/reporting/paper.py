@@ -84,8 +84,10 @@ def _row(cell: Cell) -> list[str]:
 
 
 def _attention(cell: Cell) -> list[str]:
-    assert cell.argmax
-    return _beside(cell.argmax.mean, ATTENTION[cell.system.name][DATASETS.index(cell.items.name)])
+    assert cell.attention
+    return _beside(
+        cell.attention.argmax.mean, ATTENTION[cell.system.name][DATASETS.index(cell.items.name)]
+    )
 
 
 def _beside(ours: float, published: float) -> list[str]:

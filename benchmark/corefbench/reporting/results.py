@@ -70,7 +70,7 @@ class Results:
             labels = cell.items.bins.labels
             ids = [example.question.id for example in cell.items.split.examples]
             for seed, verdicts in enumerate(cell.verdicts):
-                columns = (ids, verdicts, cell.items.gold_bins, cell.predicted_bins[seed])
+                columns = (ids, verdicts, cell.items.gold_bins, cell.distance.bins[seed])
                 rows += [
                     (system, dataset, seed, id, verdict.outcome, labels[gold], labels[predicted])
                     for id, verdict, gold, predicted in zip(*columns, strict=True)

@@ -39,7 +39,9 @@ class ClusterScores:
             both = list(zip(entries, predictions, strict=True))
             sides = [(entry.chains, chains_of(prediction)) for entry, prediction in both]
             kept.append([metrics.count(*side) for side in sides])
-            dropped.append([metrics.count(*map(_linked, side)) for side in sides])
+            dropped.append(
+                [metrics.count(*map(metrics.without_singletons, side)) for side in sides]
+            )
             links.append(np.sum([_links(e, p.links or ()) for e, p in both], axis=0))
         classified = any(p.links is not None for predictions in seeds for p in predictions)
         counts = np.zeros((len(seeds), works.max() + 1, len(kept[0][0])))
@@ -58,9 +60,9 @@ class ClusterScores:
             scored = metrics.summarise(totals)
             linked = metrics.summarise(self.without_singletons[seed].sum(axis=0))
             scored["conll_without_singletons"] = linked["conll"]
-            scored["pairs"] = from_counts(*metrics.pair_counts(totals))
+            scored["pairs"] = metrics.f1_scores(*metrics.pair_counts(totals))
             if self.links is not None:
-                scored["classified_pairs"] = from_counts(*self.links[seed])
+                scored["classified_pairs"] = metrics.f1_scores(*self.links[seed])
             seeds.append(scored)
         return mean_of(seeds)
 
@@ -75,23 +77,8 @@ def score_chains(
 
 def chains_of(prediction: Prediction) -> list[list[Span]]:
     """A span that is given twice stays where it is first seen, as in the CoNLL scorer."""
-    seen: set[Span] = set()
-    chains = []
-    for cluster in prediction.clusters or ():
-        chain = [
-            span for span in dict.fromkeys(Span(*pair) for pair in cluster) if span not in seen
-        ]
-        seen.update(chain)
-        chains.append(chain)
-    return list(filter(None, chains))
-
-
-def from_counts(common: float, key: float, response: float) -> dict[str, float]:
-    return {
-        "recall": float(100 * common / (key or 1)),
-        "precision": float(100 * common / (response or 1)),
-        "f1": float(200 * common / (key + response or 1)),
-    }
+    clusters = prediction.clusters or ()
+    return metrics.without_repeats([Span(*pair) for pair in cluster] for cluster in clusters)
 
 
 def mean_of(seeds: Sequence[Scored]) -> Scored:
@@ -99,10 +86,6 @@ def mean_of(seeds: Sequence[Scored]) -> Scored:
         metric: {name: fmean(seed[metric][name] for seed in seeds) for name in values}
         for metric, values in seeds[0].items()
     }
-
-
-def _linked(chains: Iterable[Sequence[Span]]) -> list[Sequence[Span]]:
-    return [chain for chain in chains if len(chain) > 1]
 
 
 def _links(entry: Annotated, links: Iterable[Sequence[Sequence[int]]]) -> tuple[int, int, int]:

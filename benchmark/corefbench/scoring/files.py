@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args
 from corefbench.data.marked import Marked, Mention, mention_of, words_of
 from corefbench.errors import unknown
 from corefbench.formats.chains import read_chains, read_responses
-from corefbench.metrics import Counts, count, summarise, without_repeats
+from corefbench.metrics import Counts, count, summarise, without_repeats, without_singletons
 from corefbench.metrics.matching import Match, Zeros, align
 
 Singletons = Literal["keep", "drop"]
@@ -64,7 +64,7 @@ def score(
 
 
 def _without_singletons(document: Marked) -> Marked:
-    return replace(document, chains=[chain for chain in document.chains if len(chain) > 1])
+    return replace(document, chains=without_singletons(document.chains))
 
 
 def _has_empty_nodes(documents: Sequence[Marked]) -> bool:

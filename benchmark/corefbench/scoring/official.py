@@ -7,7 +7,8 @@ from typing import Any
 from corefbench.data.annotation import Example
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
-from corefbench.scoring.clusters import Scored, from_counts
+from corefbench.metrics import f1_scores
+from corefbench.scoring.clusters import Scored
 
 
 def official_scores(
@@ -47,7 +48,7 @@ def _gap(
         for gender in {"", gold.slices.get("GAP gender", "")} & tables.keys():
             tables[gender] += counts
     overall, masculine, feminine = (
-        from_counts(c["tp"], c["tp"] + c["fn"], c["tp"] + c["fp"]) for c in tables.values()
+        f1_scores(c["tp"], c["tp"] + c["fn"], c["tp"] + c["fp"]) for c in tables.values()
     )
     m, f = masculine["f1"], feminine["f1"]
     # The official scorer prints a dash for the bias where either F1 is 0. NaN becomes null.

@@ -38,7 +38,7 @@ def results_json(scores: Scores) -> dict[str, Any]:
 
 
 def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
-    items = cell.items
+    items, attention = cell.items, cell.attention
     labels = items.bins.labels
     result: dict[str, Any] = {
         "system": cell.system.name,
@@ -48,9 +48,9 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
         "trained_on": cell.jobs[0].trained_on or cell.system.pretrained_on or None,
         "mentions": "gold" if items.record.gold_mentions else "predicted",
         "accuracy": None,
-        "attention_accuracy": _spread(cell.attention),
-        "last_hop_attention_accuracy": _spread(cell.last_hop),
-        "argmax_attention_accuracy": _spread(cell.argmax),
+        "attention_accuracy": _spread(attention.any_hop) if attention else None,
+        "last_hop_attention_accuracy": _spread(attention.last_hop) if attention else None,
+        "argmax_attention_accuracy": _spread(attention.argmax) if attention else None,
         "distance": None,
         "metrics": {},
     }
@@ -60,7 +60,7 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
     def histogram(counts: Any) -> dict[str, float]:
         return {label: n for label, n in zip(labels, counts.tolist(), strict=True) if n}
 
-    predicted = histogram(cell.histogram)
+    predicted = histogram(cell.distance.histogram)
     # NaN is not JSON.
     metrics: dict[str, dict[str, Any]] = {
         metric: {name: None if math.isnan(value) else value for name, value in values.items()}
@@ -71,7 +71,7 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
         metrics["conll"] |= {"per_seed": conll.values.tolist(), "interval": _interval(conll)}
     lean = scores.leans(items)[cell.system.name]
     return result | {
-        "accuracy": {**(_spread(cell.accuracy) or {}), "interval": _interval(cell.sample)},
+        "accuracy": {**_spread(cell.accuracy), "interval": _interval(cell.sample)},
         "level_with_best": cell.system.name in scores.ranking(items).top,
         "metrics": metrics,
         "errors": None
@@ -81,12 +81,12 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
         "distance": {
             "gold": histogram(items.gold_histogram),
             "predicted": predicted | {"none": predicted.get("none", 0.0)},
-            "total_variation": cell.total_variation,
+            "total_variation": cell.distance.total_variation,
             "lean": {"points": lean.difference, "p": lean.p, "p_adjusted": lean.p_adjusted},
             "accuracy": cell.accuracy_by_distance,
             "matrix": {
                 label: histogram(row)
-                for label, row in zip(labels, cell.matrix, strict=True)
+                for label, row in zip(labels, cell.distance.matrix, strict=True)
                 if row.any()
             },
         },
@@ -104,5 +104,5 @@ def _interval(sample: Sample) -> list[float] | None:
     return list(bounds) if bounds else None
 
 
-def _spread(spread: Spread | None) -> dict[str, Any] | None:
-    return {"mean": spread.mean, "sd": spread.sd, "per_seed": spread.per_seed} if spread else None
+def _spread(spread: Spread) -> dict[str, Any]:
+    return {"mean": spread.mean, "sd": spread.sd, "per_seed": spread.per_seed}

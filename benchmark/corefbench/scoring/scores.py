@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
+from corefbench.scoring.outputs import judge_outputs
 from corefbench.scoring.ranking import Comparison, Ranking, compare_all
 from corefbench.store.record import FLOORS, Run, SystemRecord
 
@@ -40,7 +41,10 @@ class Scores:
     def leans(self, items: Items) -> dict[str, Comparison]:
         """By system: the percentage of items answered too near, minus that answered too far."""
         if items.name not in self._leans:
-            tests = [(c.system.name, "", items.share(c.nearer), None) for c in self.scored(items)]
+            tests = [
+                (c.system.name, "", items.share(c.distance.nearer), None)
+                for c in self.scored(items)
+            ]
             self._leans[items.name] = {lean.a: lean for lean in compare_all(tests)}
         return self._leans[items.name]
 
@@ -53,8 +57,6 @@ def score_run(run: Run) -> Scores:
             jobs = [
                 j for j in run.record.jobs if (j.system, j.dataset) == (system.name, items.name)
             ]
-            cells.append(cell := Cell(system, items, jobs))
-            if cell.status == "ok":
-                cell.judge(map(run.output, jobs))
+            cells.append(judge_outputs(system, items, jobs, map(run.output, jobs)))
     named = {(c.system.name, c.items.name): c for c in cells if not c.system.aside}
     return Scores(run, datasets, named, [cell for cell in cells if cell.system.aside])

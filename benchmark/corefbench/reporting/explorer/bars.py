@@ -52,5 +52,5 @@ def distance_bars(items: Items, cells: list[Cell]) -> Bars:
     rows = [row("gold", gold, "gold")]
     for cell in cells:
         name = cell.system.name
-        rows.append(row(name, cell.histogram[used].tolist(), "predicted", system=name))
+        rows.append(row(name, cell.distance.histogram[used].tolist(), "predicted", system=name))
     return Bars(link(), labels, rows)

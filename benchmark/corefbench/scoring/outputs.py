@@ -1,0 +1,50 @@
+"""Judge what one system gave on one dataset, seed by seed."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from corefbench.data.prediction import Output
+from corefbench.scoring.attention import Attention, credits_of
+from corefbench.scoring.cell import Cell
+from corefbench.scoring.clusters import ClusterScores, mean_of
+from corefbench.scoring.items import Items, Judged
+from corefbench.scoring.official import official_scores
+from corefbench.store.record import JobRecord, SystemRecord
+
+
+def judge_outputs(
+    system: SystemRecord, items: Items, jobs: list[JobRecord], outputs: Iterable[Output]
+) -> Cell:
+    """`outputs` has one for each job, and is read only if every job finished."""
+    cell = Cell(system, items, jobs)
+    if cell.problem:
+        return cell
+    split = items.split
+    credits, official, chained = [], [], []
+    alignment: Counter[str] = Counter()
+    errors: Counter[tuple[str, str]] = Counter()
+    seen: dict[tuple[int, bytes], Judged] = {}
+    for output in outputs:
+        predictions = output.predictions
+        cell.first_seed = cell.first_seed or predictions
+        if output.per == "question":
+            verdicts = [j.verdict(p) for j, p in zip(items.judges, predictions, strict=True)]
+            credits.append(credits_of(items.judges, predictions))
+        else:
+            judged = list(items.judge_documents(predictions, seen))
+            verdicts = [verdict for document in judged for verdict in document.verdicts]
+            errors.update([error for document in judged for error in document.errors])
+            chained.append(predictions)
+        cell.verdicts.append(verdicts)
+        official.append(official_scores(items.labels, split.examples, verdicts, predictions))
+        alignment["widened"] += sum([p.widened for p in predictions])
+        alignment["unaligned"] += sum([p.unaligned for p in predictions])
+    cell.alignment = {count: n / len(jobs) for count, n in alignment.items()}
+    cell.metrics = mean_of(official)
+    cell.attention = Attention.of(items.judges, credits)
+    if chained:
+        cell.errors = {error: count / len(chained) for error, count in errors.items()}
+    if chained and split.complete:
+        cell.clusters = ClusterScores.of(split.entries, items.works, chained)
+        cell.metrics |= cell.clusters.summary
+    return cell
