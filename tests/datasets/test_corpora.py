@@ -151,12 +151,15 @@ def test_gum_in_both_schemes():
     assert [entry.document for entry in onto] == [entry.document for entry in gum]
 
 
-@pytest.mark.parametrize("split", ["dev", "test"])
+@pytest.mark.parametrize("split", ["train", "dev", "test"])
 def test_gum_follows_the_official_split_and_ontogum_has_its_tokens(split, shared_data):
     lists = (shared_data / "gum" / "splits.md").read_text(encoding="utf-8")
-    official = re.search(rf"## {split}\n(.*?)##", lists, re.S)[1].split()
-    for document in load("gum", split).documents:
+    official = re.search(rf"## {split}\n([^#]*)", lists, re.S)[1].split()
+    folder = shared_data / ("gum-train" if split == "train" else "gum") / "coref/ontogum/conll"
+    documents = load("gum", split).documents
+    assert len({document.id for document in documents}) == (70 if split == "train" else 10)
+    for document in documents:
         assert document.id in official
-        (onto,) = corefbench.read_file(shared_data / f"gum/coref/ontogum/conll/{document.id}.conll")
+        (onto,) = corefbench.read_file(folder / f"{document.id}.conll")
         # OntoGUM writes the token "|" as "_".
         assert onto.document.tokens == tuple(token.replace("|", "_") for token in document.tokens)
