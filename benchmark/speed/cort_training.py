@@ -6,7 +6,8 @@ python benchmark/speed/cort_training.py
 import time
 
 import corefbench
-from corefbench_systems.cort import CortLike, corpus
+from corefbench_systems.cort import CortLike
+from corefbench_systems.linking import corpus
 from corefbench_systems.syntax import mentions
 
 CORT_RATE = 70

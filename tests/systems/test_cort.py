@@ -5,8 +5,9 @@ import pytest
 
 from corefbench import Annotated, CorefbenchError, Document, Span, Split
 from corefbench_datasets.stories import DS3
-from corefbench_systems.cort import CortLike, corpus, perceptron, relations
-from corefbench_systems.cort.features import build_arcs
+from corefbench_systems.cort import CortLike, perceptron
+from corefbench_systems.linking import corpus, relations
+from corefbench_systems.linking.features import build_arcs
 from corefbench_systems.syntax.mentions import find_mentions
 
 

@@ -14,11 +14,13 @@ from corefbench import Document, Span, Split, annotate, score_chains
 from corefbench_systems.berkeley import BerkeleyLike, kernel
 from corefbench_systems.berkeley.features import SLOTS, build_features
 from corefbench_systems.berkeley.training import train_weights
-from corefbench_systems.cort import PRETRAINED, CortLike, CortLikePre, corpus, threshold
-from corefbench_systems.cort.linker import with_gold_mentions
+from corefbench_systems.cort import CortLike, CortLikePre
+from corefbench_systems.cort.options import PRETRAINED
 from corefbench_systems.guha import GuhaLike
 from corefbench_systems.guha.features import build_pairs
 from corefbench_systems.guha.training import regress
+from corefbench_systems.linking import corpus, threshold
+from corefbench_systems.linking.linker import with_gold_mentions
 
 LINKERS = [CortLike, BerkeleyLike, GuhaLike]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corefbench import Document
-from corefbench_systems.cort.corpus import Encoded
-from corefbench_systems.cort.features import Integers, Slots, hashes
+from corefbench_systems.linking.corpus import Encoded
+from corefbench_systems.linking.features import Integers, Slots, hashes
 from corefbench_systems.syntax.attributes import NAME
 from corefbench_systems.syntax.lexicon import PRONOUNS
 from corefbench_systems.syntax.mentions import Mention, tags_of

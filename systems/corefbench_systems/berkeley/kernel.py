@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefbench_systems.berkeley.features import Features
-from corefbench_systems.cort.features import Integers, Slots
 from corefbench_systems.jit import compiled, compiled_entry
+from corefbench_systems.linking.features import Integers, Slots
 
 Floats = NDArray[np.float64]
 

@@ -6,19 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefbench import Split
-from corefbench_systems.berkeley import BerkeleyLike, kernel
+from corefbench_systems.berkeley import kernel
 from corefbench_systems.berkeley.features import SLOTS, Features, build_features, common_words
-from corefbench_systems.cort import corpus, threshold
-from corefbench_systems.cort.corpus import Encoded
-from corefbench_systems.cort.features import Integers
-from corefbench_systems.cort.linker import Progress, part
+from corefbench_systems.berkeley.options import BerkeleyOptions
+from corefbench_systems.linking import corpus, threshold
+from corefbench_systems.linking.corpus import Encoded
+from corefbench_systems.linking.features import Integers
+from corefbench_systems.linking.linker import Progress, part
 
 ENCODING_SHARE = 0.5
 """How much of training's progress goes to finding the mentions."""
 
 
 def train_model(
-    split: Split, options: BerkeleyLike.Options, seed: int, progress: Progress
+    split: Split, options: BerkeleyOptions, seed: int, progress: Progress
 ) -> threshold.Thresholded:
     train, dev = threshold.with_dev(split)
     encoder, encoded = corpus.encode_training(
@@ -40,7 +41,7 @@ def train_weights(
     features: Features,
     correct: NDArray[np.bool_],
     document_bounds: Integers,
-    options: BerkeleyLike.Options,
+    options: BerkeleyOptions,
     seed: int,
     progress: Progress,
 ) -> kernel.Floats:

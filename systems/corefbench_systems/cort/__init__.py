@@ -1,33 +1,19 @@
 """A mention ranker after Martschat and Strube, "Latent Structures for Coreference Resolution"."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from pydantic import Field
-
-import corefbench
 from corefbench import Document, DocumentSystem, Prediction, Split
 from corefbench_systems.cache_folders import NUMBA, PARSES, SPACY
-from corefbench_systems.cort.linker import Linker, Model, Progress
+from corefbench_systems.cort.options import PRETRAINED, CortOptions
+from corefbench_systems.linking.linker import Linker, Model, Progress
 from corefbench_systems.syntax import parsing, pipeline
-
-PRETRAINED = Path(__file__).with_name("litbank.npz")
 
 
 class CortLike(Linker):
     """Mention ranking with Cort's features and its latent perceptron, on spaCy parses."""
 
-    class Options(corefbench.Options):
-        locatives: bool = False
-        """Take "there" and "here" for mentions, which Cort does not."""
-        epochs: int = Field(default=5, ge=1)
-        """Passes over the training mentions."""
-        cost_scale: float = Field(default=100, ge=0)
-        """The margin by which a correct antecedent must beat a wrong one in training."""
-        window: int = Field(default=250, ge=1)
-        """How many earlier mentions are candidate antecedents."""
-
-    options: Options
+    Options = CortOptions
+    options: CortOptions
     seeds = 10
 
     def learn(self, train: Split, seed: int, progress: Progress) -> Model:

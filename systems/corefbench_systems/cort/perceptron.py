@@ -5,13 +5,19 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from corefbench_systems.cort.features import MENTION_FEATURES, SLOTS, Arcs, Integers, Slots, hashes
-from corefbench_systems.cort.relations import DISTANCE_MASK, FLAGS, SENTENCE_SHIFT, TOKEN_SHIFT
 from corefbench_systems.jit import compiled, compiled_entry
+from corefbench_systems.linking.features import (
+    MENTION_FEATURES,
+    NEW,
+    NO_ENTITY,
+    SLOTS,
+    Arcs,
+    Integers,
+    Slots,
+    hashes,
+)
+from corefbench_systems.linking.relations import DISTANCE_MASK, FLAGS, SENTENCE_SHIFT, TOKEN_SHIFT
 
-NEW = -1
-"""The antecedent of a mention that has none. Its arc has no features, so it scores 0."""
-NO_ENTITY = -1
 WRONG_LINK_COST, FALSE_NEW_COST = 1, 2
 
 FLAG_SLOTS = np.array([hashes(flag, True)[0] for flag in FLAGS], np.uint32)

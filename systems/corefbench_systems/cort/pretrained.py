@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 import corefbench
-from corefbench_systems.cort import PRETRAINED, CortLike, choice, features
-from corefbench_systems.cort.corpus import Encoder
-from corefbench_systems.cort.mention_filter import MentionFilter
+from corefbench_systems.cort.options import PRETRAINED, CortOptions
 from corefbench_systems.cort.ranker import Ranker, train_ranker
+from corefbench_systems.linking import choice, features
+from corefbench_systems.linking.corpus import Encoder
+from corefbench_systems.linking.mention_filter import MentionFilter
 from corefbench_systems.syntax.attributes import NAME
 
-OPTIONS = CortLike.Options()
+OPTIONS = CortOptions()
 NAME_BONUS = 50
 """For an arc between "he" or "she" and a name. In fiction a pronoun mostly follows another, so
 the learner alone leaves too many chains of pronouns without a name in other kinds of text."""

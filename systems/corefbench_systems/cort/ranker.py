@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from corefbench import Document, Prediction, Split
-from corefbench_systems.cort import CortLike, corpus, perceptron
-from corefbench_systems.cort.linker import Progress, part
+from corefbench_systems.cort import perceptron
+from corefbench_systems.cort.options import CortOptions
+from corefbench_systems.linking import corpus
+from corefbench_systems.linking.linker import Progress, part
 
 ENCODING_SHARE = 0.55
 """How much of training's progress goes to finding the mentions."""
@@ -24,7 +26,7 @@ class Ranker:
         progress(1.0)
 
 
-def train_ranker(train: Split, options: CortLike.Options, seed: int, progress: Progress) -> Ranker:
+def train_ranker(train: Split, options: CortOptions, seed: int, progress: Progress) -> Ranker:
     encoder, encoded = corpus.encode_training(
         train, options.locatives, options.window, part(progress, 0, ENCODING_SHARE)
     )

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from corefbench_systems.cort import relations
-from corefbench_systems.cort.corpus import Encoded
-from corefbench_systems.cort.features import SLOTS, Integers, hashes
-from corefbench_systems.guha import GuhaLike
+from corefbench_systems.guha.options import GuhaOptions
+from corefbench_systems.linking import relations
+from corefbench_systems.linking.corpus import Encoded
+from corefbench_systems.linking.features import SLOTS, Integers, hashes
 from corefbench_systems.syntax.attributes import NAME
 from corefbench_systems.syntax.lexicon import PRONOUNS, Gender
 from corefbench_systems.syntax.mentions import tags_of
@@ -56,7 +56,7 @@ class Pairs:
         return Pairs(tuple(part[:, slots] for part in self.parts), self.rows)
 
 
-def build_pairs(encoded: Encoded, options: GuhaLike.Options) -> Pairs:
+def build_pairs(encoded: Encoded, options: GuhaOptions) -> Pairs:
     """It has a column for every slot."""
     words = list(_words(encoded, options.context))
     codes = np.stack(list(_codes(encoded, options.features)))

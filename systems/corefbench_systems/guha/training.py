@@ -8,19 +8,17 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from corefbench import Split
-from corefbench_systems.cort import corpus, threshold
-from corefbench_systems.cort.linker import Progress, part
-from corefbench_systems.guha import GuhaLike
 from corefbench_systems.guha.features import Floats, Pairs, build_pairs
+from corefbench_systems.guha.options import GuhaOptions
+from corefbench_systems.linking import corpus, threshold
+from corefbench_systems.linking.linker import Progress, part
 
 ENCODING_SHARE = 0.5
 """How much of training's progress goes to finding the mentions."""
 ITERATIONS = 200
 
 
-def train_model(
-    split: Split, options: GuhaLike.Options, progress: Progress
-) -> threshold.Thresholded:
+def train_model(split: Split, options: GuhaOptions, progress: Progress) -> threshold.Thresholded:
     train, dev = threshold.with_dev(split)
     encoder, encoded = corpus.encode_training(
         train, options.locatives, options.window, part(progress, 0, ENCODING_SHARE)

@@ -5,14 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from corefbench import Prediction, Question
 from corefbench_systems.hf.models import Model, in_batches
+from corefbench_systems.hf.options import QuestionAnsweringOptions
 from corefbench_systems.hf.passages import PRONOUNS, TOO_LONG, Passage, shrinking
-
-if TYPE_CHECKING:
-    from corefbench_systems.hf import QuestionAnswering
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Asked:
 def answer(
     model: Model,
     questions: Sequence[Question],
-    options: "QuestionAnswering.Options",
+    options: QuestionAnsweringOptions,
     progress: Callable[[float], None],
 ) -> list[Prediction]:
     asked = [_ask(model, question, options.prompt) for question in questions]

@@ -3,15 +3,13 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import torch
 import transformers
 
 from corefbench import CorefbenchError
-
-if TYPE_CHECKING:
-    from corefbench_systems.hf import ModelOptions
+from corefbench_systems.hf.options import ModelOptions
 
 Input = TypeVar("Input", bound=Hashable)
 Output = TypeVar("Output")
@@ -41,7 +39,7 @@ class OneDNNLinear(torch.nn.Linear):
         return torch.nn.functional.linear(input.to_mkldnn(), self.weight, self.bias).to_dense()
 
 
-def load(folder: Path, options: "ModelOptions", extractive: bool) -> Model:
+def load(folder: Path, options: ModelOptions, extractive: bool) -> Model:
     device = options.device
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"

@@ -5,16 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 
 from corefbench import CorefbenchError, Prediction, Question, Span
 from corefbench_systems.hf.models import Model, in_batches
+from corefbench_systems.hf.options import LanguageModelOptions
 from corefbench_systems.hf.passages import PRONOUNS, TOO_LONG, Passage, shrinking
-
-if TYPE_CHECKING:
-    from corefbench_systems.hf import LanguageModel
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Choice:
 def choose(
     model: Model,
     questions: Sequence[Question],
-    options: "LanguageModel.Options",
+    options: LanguageModelOptions,
     progress: Callable[[float], None],
 ) -> list[Prediction]:
     asked = [_ask(model, question, options) for question in questions]
@@ -48,7 +46,7 @@ def choose(
 
 
 def _ask(
-    model: Model, question: Question, options: "LanguageModel.Options"
+    model: Model, question: Question, options: LanguageModelOptions
 ) -> tuple[Choice, list[Span]] | Prediction:
     """What to score, or else the prediction, where there is nothing to score."""
     if not question.candidates:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefbench import Document
-from corefbench_systems.cort import relations
+from corefbench_systems.linking import relations
 from corefbench_systems.syntax.attributes import NAME, Attributes
 from corefbench_systems.syntax.lexicon import FUNCTION_WORDS
 from corefbench_systems.syntax.mentions import Mention
@@ -21,6 +21,9 @@ from corefbench_systems.syntax.mentions import Mention
 SLOTS = 2**24
 MENTION_FEATURES = (*Attributes._fields, "previous word", "next word")
 """The fine type is first."""
+NEW = -1
+"""The antecedent of a mention that has none. Its arc has no features, so it scores 0."""
+NO_ENTITY = -1
 
 Integers = NDArray[np.int64]
 Slots = NDArray[np.uint32]

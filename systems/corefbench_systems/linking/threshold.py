@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefbench import Annotated, Chain, Document, Prediction, Span, Split, score_chains
-from corefbench_systems.cort import corpus
-from corefbench_systems.cort.corpus import Encoded, Encoder
-from corefbench_systems.cort.features import Integers
-from corefbench_systems.cort.linker import Progress
-from corefbench_systems.cort.mention_filter import gold_spans
-from corefbench_systems.cort.perceptron import NEW
+from corefbench_systems.linking import corpus
+from corefbench_systems.linking.corpus import Encoded, Encoder
+from corefbench_systems.linking.features import NEW, Integers
+from corefbench_systems.linking.linker import Progress
+from corefbench_systems.linking.mention_filter import gold_spans
 from corefbench_systems.syntax.mentions import Mention
 
 Scores = NDArray[np.float64]

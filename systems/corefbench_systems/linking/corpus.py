@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefbench import Annotated, Document, Span, Split
-from corefbench_systems.cort.features import Arcs, Integers, build_arcs
-from corefbench_systems.cort.linker import Progress, part
-from corefbench_systems.cort.mention_filter import MentionFilter, gold_spans, train_filter
-from corefbench_systems.cort.perceptron import NEW, NO_ENTITY
+from corefbench_systems.linking.features import NEW, NO_ENTITY, Arcs, Integers, build_arcs
+from corefbench_systems.linking.linker import Progress, part
+from corefbench_systems.linking.mention_filter import MentionFilter, gold_spans, train_filter
 from corefbench_systems.syntax.mentions import Mention, find_mentions, mentions_at
 
 PARSING_SHARE = 0.8

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from corefbench import Annotated, Document, Span, Split
-from corefbench_systems.cort import choice
-from corefbench_systems.cort.choice import Option
+from corefbench_systems.linking import choice
+from corefbench_systems.linking.choice import Option
 from corefbench_systems.syntax.attributes import NAME
 from corefbench_systems.syntax.lexicon import PRONOUNS, first_name_gender, noun_class
 from corefbench_systems.syntax.mentions import Mention, find_mentions, head_of, mentions_at

@@ -1,0 +1,1 @@
+"""What the systems that link parsed mentions share: mentions, arcs, clusters and thresholds."""
