@@ -40,12 +40,13 @@ def compiled_entry(function: Callable[Parameters, Result]) -> Callable[Parameter
 
 @cache
 def compile_cached(function: Callable[..., object], signature: tuple[object, ...]) -> Any:
-    """The function for these argument types. It may call into the modules beside its own."""
+    """The function for these argument types. It may use the modules beside it, and `linking`."""
     package = Path(inspect.getfile(function)).parent
-    # numba notices a change to the function's own file, but not to the files that it calls into.
-    sources = b"".join(
-        path.read_bytes() for path in [Path(__file__), *sorted(package.glob("*.py"))]
-    )
+    # numba notices a change to the function's own file, but not to the files whose functions
+    # and constants it compiles in.
+    shared = Path(__file__).with_name("linking")
+    files = {Path(__file__), *package.glob("*.py"), *shared.glob("*.py")}
+    sources = b"".join(path.read_bytes() for path in sorted(files))
     folder = NUMBA.path / f"{package.name}-{hashlib.sha256(sources).hexdigest()[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     # One process compiles, and the others wait and load its result. Not `build_once`: the folder

@@ -28,13 +28,19 @@ class Model:
     def predict(self, document: dict[str, Any]) -> dict[str, Any]:
         size, limit = len(document["tokens"]), self.options["max_tokens"]
         if size > limit:
-            return {"error": f"the document has {size} tokens, and max_tokens is {limit}"}
+            return {
+                "error": f"the document has {size} tokens, and max_tokens is {limit}",
+                "final": True,
+            }
         if size < 2:
             return {"clusters": []}
         # Not through the Predictor, which splits sentences anew with a pipeline that it downloads.
         instance = self.reader.text_to_instance(_sentences(document))
         if (read := len(instance["text"])) != size:
-            return {"error": f"the model's reader made {read} tokens of the document's {size}"}
+            return {
+                "error": f"the model's reader made {read} tokens of the document's {size}",
+                "final": True,
+            }
         self.reader.apply_token_indexers(instance)
         clusters = self.network.forward_on_instance(instance)["clusters"]
         return {"clusters": [[(start, last + 1) for start, last in spans] for spans in clusters]}

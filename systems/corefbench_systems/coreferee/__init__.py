@@ -85,7 +85,7 @@ class CorefereeLitBank(_Coreferee):
     def __init__(self, options: Options | None = None, seed: int = 0) -> None:
         super().__init__(options, seed)
         books = self.options.books
-        part = f"the first {books} documents of the " * (books < LITBANK_BOOKS)
+        part = f"the first {books} documents of the " if books < LITBANK_BOOKS else ""
         self.pretrained_on = f"LitBank (fold 0, {part}training split)"
 
     def fingerprint(self) -> object:

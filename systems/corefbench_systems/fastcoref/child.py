@@ -17,13 +17,19 @@ class Model:
     def predict(self, document: dict[str, Any]) -> dict[str, Any]:
         tokens = document["tokens"]
         if (size := len(tokens)) > self.limit:
-            return {"error": f"the document has {size} tokens, and max_tokens is {self.limit}"}
+            return {
+                "error": f"the document has {size} tokens, and max_tokens is {self.limit}",
+                "final": True,
+            }
         if not tokens:
             return {"clusters": []}
         results = self.resolver.predict([tokens], is_split_into_words=True)
         if not results:
             # fastcoref skips such a document, and only logs that it did.
-            return {"error": f"the model reads at most {self.resolver.max_doc_len} word pieces"}
+            return {
+                "error": f"the model reads at most {self.resolver.max_doc_len} word pieces",
+                "final": True,
+            }
         # Word pieces may map to the same words, and the markers at the two ends map to none.
         clusters = results[0].get_clusters(as_strings=False)
         return {"clusters": [sorted(set(spans) - {None}) for spans in clusters]}

@@ -44,7 +44,7 @@ def answer(
     return [
         _best(question, one.ranges, logits[one.encoded], options.answer_tokens)
         if one
-        else Prediction(error=TOO_LONG)
+        else Prediction(error=TOO_LONG, final=True)
         for question, one in zip(questions, asked, strict=True)
     ]
 

@@ -54,14 +54,16 @@ def _ask(
     for passage in shrinking(question, model.window):
         candidates = _candidates(passage, options.candidates)
         if not candidates:
-            return Prediction(error=f"no candidate is within a window of {model.window} tokens")
+            return Prediction(
+                error=f"no candidate is within a window of {model.window} tokens", final=True
+            )
         names = [" ".join(question.document.text_of(span).split()) for span in candidates]
         prompt = options.prompt.format(candidates=", ".join(names), **passage.fields())
         choice = encode(model, prompt.rstrip(), names)
         longest = 0 if model.network.config.is_encoder_decoder else max(map(len, choice.answers))
         if len(choice.prompt) + longest <= model.window:
             return (choice, candidates) if candidates[1:] else Prediction(antecedent=candidates[0])
-    return Prediction(error=TOO_LONG)
+    return Prediction(error=TOO_LONG, final=True)
 
 
 def _candidates(passage: Passage, most: int) -> list[Span]:

@@ -98,15 +98,17 @@ def mentions_at(document: Document, spans: Iterable[Span]) -> list[Mention]:
 def _with_known_people(mentions: list[Mention]) -> list[Mention]:
     """Alone in its sentence, "Addams" may pass for a firm. "Jane Addams" elsewhere settles it."""
     names = {i: m.attributes for i, m in enumerate(mentions) if m.attributes.fine_type == NAME}
-    doubtful = [
+    uncertain = [
         i for i, a in names.items() if a.semantic_class != "person" or a.gender == "unknown"
     ]
+    if not uncertain:
+        return mentions
     genders: dict[str, set[Gender]] = {}
-    for name in names.values() if doubtful else ():
+    for name in names.values():
         if name.semantic_class == "person" and name.number == "singular":
             for form in name.head, name.head.partition(" ")[0], name.head.rpartition(" ")[2]:
                 genders.setdefault(form, set()).update({name.gender} - {"unknown"})
-    for i in doubtful:
+    for i in uncertain:
         if (known := genders.get(names[i].head)) is not None:
             gender: Gender = next(iter(known)) if len(known) == 1 else "unknown"
             person = names[i]._replace(
