@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError
+from corefbench.metrics.settings import choose_scoring
 from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
 from corefbench.running.executor import Executor, ThisMachine
@@ -54,6 +55,10 @@ def run(
     mentions: str | None = None,
     floors: bool | None = None,
     predictions: Mapping[str, str | Path] | None = None,
+    scoring: str | None = None,
+    singletons: str | None = None,
+    match: str | None = None,
+    zeros: str | None = None,
     workers: int | None = None,
     scheduler: "str | Client | None" = None,
     out: str | Path = "reports/latest",
@@ -76,6 +81,10 @@ def run(
         "folds": folds,
         "mentions": mentions,
         "floors": floors,
+        "scoring": scoring,
+        "singletons": singletons,
+        "match": match,
+        "zeros": zeros,
         "predictions": {name: str(file) for name, file in (predictions or {}).items()} or None,
     }
     settings, command = combine(str(suite) if suite else None, given, options or {})
@@ -95,10 +104,22 @@ def run(
 
 
 @_rare_collections()
-def report(folder: str | Path) -> Results:
-    """Score a run's predictions again, and rewrite its report."""
+def report(
+    folder: str | Path,
+    *,
+    scoring: str | None = None,
+    singletons: str | None = None,
+    match: str | None = None,
+    zeros: str | None = None,
+) -> Results:
+    """Score a run's predictions again, and rewrite its report.
+
+    A setting that is given replaces the run's own, and stays with the folder.
+    """
     with _clear_os_errors():
-        return _write(read_run(Path(folder)), Path(folder))
+        finished = read_run(Path(folder))
+        chosen = choose_scoring(scoring, singletons, match, zeros, finished.record.scoring)
+        return _write(finished.scored_by(chosen), Path(folder))
 
 
 @_rare_collections()

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from corefbench.errors import CorefbenchError
+from corefbench.metrics import settings
 
 Set = Annotated[
     list[str] | None,
@@ -20,3 +21,17 @@ def assignments(options: list[str] | None) -> dict[str, str]:
 
 
 Limit = Annotated[int | None, Option(min=1, help="Use only the first N test items.", metavar="N")]
+
+Scoring = Annotated[
+    settings.Preset | None,
+    Option(help="crac: head match, singletons dropped, zeros by dependency. Default: conll."),
+]
+Singletons = Annotated[
+    settings.Singletons | None, Option(help="Chains of one mention, on both sides. Default: keep.")
+]
+Match = Annotated[
+    settings.Match | None, Option(help="When two mentions are the same. Default: exact.")
+]
+Zeros = Annotated[
+    settings.Zeros | None, Option(help="How zero mentions are paired. Default: dependency.")
+]

@@ -6,9 +6,18 @@ from typing import Annotated
 from typer import Argument
 
 import corefbench
+from corefbench.cli.options import Match, Scoring, Singletons, Zeros
 from corefbench.cli.run import finish
 
 
-def report(folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]) -> None:
-    """Rebuild the report from a run's predictions."""
-    finish(corefbench.report(folder))
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")],
+    scoring: Scoring = None,
+    singletons: Singletons = None,
+    match: Match = None,
+    zeros: Zeros = None,
+) -> None:
+    """Rebuild the report from a run's predictions, under its own settings or others."""
+    finish(
+        corefbench.report(folder, scoring=scoring, singletons=singletons, match=match, zeros=zeros)
+    )

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import corefbench
-from corefbench.cli.options import Limit, Set, assignments
+from corefbench.cli.options import Limit, Match, Scoring, Set, Singletons, Zeros, assignments
 from corefbench.errors import CorefbenchError
 
 if TYPE_CHECKING:
@@ -45,6 +45,10 @@ def run(
     predictions: Annotated[
         list[str] | None, Option(help="Add output that was made elsewhere.", metavar="NAME=FILE")
     ] = None,
+    scoring: Scoring = None,
+    singletons: Singletons = None,
+    match: Match = None,
+    zeros: Zeros = None,
     workers: Annotated[int | None, Option(help="Default: one a core.", metavar="N")] = None,
     scheduler: Annotated[
         str | None, Option(help="Run the jobs on this Dask cluster.", metavar="ADDRESS")
@@ -67,6 +71,10 @@ def run(
             mentions=mentions,
             floors=floors,
             predictions=_named_files(predictions or []),
+            scoring=scoring,
+            singletons=singletons,
+            match=match,
+            zeros=zeros,
             workers=workers,
             scheduler=scheduler,
             out=out,

@@ -1,11 +1,12 @@
 """`corefbench score`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
 import corefbench
+from corefbench.cli.options import Match, Scoring, Singletons, Zeros
 
 _NAMES = {
     "mentions": "Mentions",
@@ -22,19 +23,14 @@ _NAMES = {
 def score(
     key: Annotated[Path, Argument(help="The gold chains: CoNLL-2012, CoNLL-U or jsonlines.")],
     response: Annotated[Path, Argument(help="A system's chains, in any of those formats.")],
-    singletons: Annotated[
-        Literal["keep", "drop"], Option(help="Chains of one mention, on both sides.")
-    ] = "keep",
-    match: Annotated[
-        Literal["exact", "head", "partial"], Option(help="When two mentions are the same.")
-    ] = "exact",
-    zeros: Annotated[
-        Literal["dependency", "position"], Option(help="How CoNLL-U's zero mentions are paired.")
-    ] = "dependency",
+    scoring: Scoring = None,
+    singletons: Singletons = None,
+    match: Match = None,
+    zeros: Zeros = None,
     json: Annotated[bool, Option("--json", help="Print one object, unrounded.")] = False,
 ) -> None:
     """Score a response against a key with the standard cluster metrics."""
-    scores = corefbench.score(key, response, singletons, match, zeros)
+    scores = corefbench.score(key, response, singletons, match, zeros, scoring=scoring)
     if json:
         import orjson
 

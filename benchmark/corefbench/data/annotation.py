@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from corefbench.data.documents import Chain, Document, Question, Span
+from corefbench.data.markup import Markup
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,8 @@ class Annotated:
     examples: tuple[Example, ...]
     complete: bool = False
     """Whether `chains` has every chain of the text, not only those that are asked about."""
+    markup: Markup | None = None
+    """The chains in full, where the annotation has heads, zeros, gaps or a tree."""
 
 
 @dataclass(frozen=True, eq=False)

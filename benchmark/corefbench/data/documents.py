@@ -18,6 +18,19 @@ Chain = tuple[Span, ...]
 
 
 @dataclass(frozen=True, slots=True)
+class EmptyNode:
+    """A word that the text leaves out, such as a dropped subject. It is not a token."""
+
+    position: float
+    """Between two tokens' indices: 7.001 and 7.002 follow token 7.
+
+    7.501 comes before token 8 at the start of its sentence.
+    """
+    dependencies: tuple[tuple[float, str], ...] = ()
+    """The index or position of each word that it hangs from, with the relation."""
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A tokenised text. It holds no chains."""
 

@@ -1,9 +1,12 @@
 """A document as a file marks it up, before it is scored or made into items."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from corefbench.data.documents import Span
+from corefbench.data.documents import EmptyNode, Span
+from corefbench.data.markup import Markup
+from corefbench.data.markup import Mention as Spelled
+from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError
 
 MAX_TOKENS = 2_000_000
@@ -38,8 +41,7 @@ class Marked:
     heads: Mapping[Mention, float] = field(default_factory=dict)
     parents: Sequence[int] = ()
     """Each token's parent in the dependency tree, -1 for a root."""
-    empty_nodes: Mapping[float, frozenset[tuple[int, str, str]]] = field(default_factory=dict)
-    """Each empty node's dependencies: its sentence, a parent's ID and the relation."""
+    empty_nodes: Sequence[EmptyNode] = ()
 
     def __post_init__(self) -> None:
         check_size(self.where, "tokens", len(self.tokens or ()), MAX_TOKENS)
@@ -51,8 +53,40 @@ class Marked:
     def where(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
+    @property
+    def spans(self) -> list[list[Span]]:
+        """The mentions that are spans. They are all there is, unless it `needs_markup`."""
+        return [[m for m in chain if isinstance(m, Span)] for chain in self.chains]
+
+    @property
+    def needs_markup(self) -> bool:
+        gaps = (not isinstance(m, Span) for chain in self.chains for m in chain)
+        return bool(self.heads or self.parents or self.empty_nodes) or any(gaps)
+
+    def markup(self) -> Markup:
+        chains = (
+            tuple(Spelled(tuple(sorted(words_of(m))), self.heads.get(m)) for m in chain)
+            for chain in self.chains
+        )
+        return Markup(tuple(chains), tuple(self.empty_nodes), tuple(self.parents))
+
     def where_is(self, token: int) -> str:
         return f"{self.file}:{self.token_lines[token]}" if self.token_lines else self.where
+
+
+def predictions_of(responses: Sequence[Marked | None], missing: str) -> list[Prediction]:
+    """The documents of a response file. One that it lacks fails with the error `missing`."""
+    in_full = any(response.needs_markup for response in responses if response)
+    predictions = []
+    for response in responses:
+        if response is None:
+            predictions.append(Prediction(error=missing))
+        elif in_full:
+            markup = replace(response.markup(), parents=())
+            predictions.append(Prediction(markup.spans, markup=markup))
+        else:
+            predictions.append(Prediction(response.spans))
+    return predictions
 
 
 def check_size(where: str, things: str, size: int, limit: int) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from corefbench.data.markup import Markup
+
 Per = Literal["question", "document"]
 
 
@@ -35,6 +37,9 @@ class Prediction:
     choices: Sequence[bool | None] | None = None
     """Beside `error`, for a row of an answer file that is partly readable: what it says of each
     candidate."""
+    markup: Markup | None = None
+    """The clusters in full, where they have heads, zeros or gaps. The harness fills it in, and
+    leaves their spans in `clusters`."""
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def cell(text: str) -> str:
 def note(entry: Annotated) -> str:
     """A comment line with all that the words and the brackets leave out, if there is any."""
     document = entry.document
-    crossed = any(map(_crosses, entry.chains))
+    crossed = any(map(crosses, entry.chains))
     if crossed:
         _log.warning(
             "%s: brackets cannot tell crossing mentions of one chain from nested ones;"
@@ -95,7 +95,7 @@ def note(entry: Annotated) -> str:
     return f"{NOTE}{jsonl.note(entry, with_sentences=spaced)}\n"
 
 
-def _crosses(chain: Chain) -> bool:
+def crosses(chain: Chain) -> bool:
     around: list[int] = []
     for start, end in sorted(chain, key=lambda span: (span.start, -span.end)):
         while around and around[-1] <= start:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import ceil, floor
 
 from corefbench.data.annotation import Annotated
-from corefbench.data.documents import Span
+from corefbench.data.documents import EmptyNode, Span
 from corefbench.data.heads import head_of
 from corefbench.data.marked import (
     MAX_TOKENS,
@@ -28,8 +28,8 @@ _ID = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 _PART = re.compile(r"(.*)\[(\d{1,4})/(\d{1,4})\]")
 _FIELDS = ("eid", "etype", "head", "other")
-_STEP = 2**-21
-"""The distance between empty nodes. A power of two, so that equal positions compare equal."""
+_MOST_NODES = 499
+"""How many empty nodes may follow one word. Their positions are a thousandth apart."""
 
 
 @dataclass
@@ -47,7 +47,7 @@ class _Draft:
     joined: set[int] = field(default_factory=set)
     """The tokens that no space follows."""
     multiwords: list[tuple[int, int, str]] = field(default_factory=list)
-    empty_nodes: dict[float, frozenset[tuple[int, str, str]]] = field(default_factory=dict)
+    empty_nodes: dict[float, EmptyNode] = field(default_factory=dict)
     marks: list[tuple[float, int, str]] = field(default_factory=list)
     """The position, the line and the value of each `Entity=`."""
 
@@ -117,10 +117,14 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
         )
     position: float = size
     if id[2] == ".":
-        # Node 0.1 comes after the empty nodes that end the sentence before.
-        position = size - (1 if word else 0.5) + int(id[3]) * _STEP
+        if not 1 <= int(id[3]) <= _MOST_NODES:
+            raise CorefbenchError(
+                f"{draft.file}:{line}: {row[0]}: empty nodes count from 1 to {_MOST_NODES}"
+            )
+        position = _position(id, start)
         pairs = (dependency.partition(":") for dependency in row[8].split("|"))
-        draft.empty_nodes[position] = frozenset((start, a, b) for a, _, b in pairs if a != "_")
+        parents = [(_position(at, start), b) for a, _, b in pairs if (at := _ID.fullmatch(a))]
+        draft.empty_nodes[position] = EmptyNode(position, tuple(parents))
     elif id[2] == "-":
         draft.multiwords.append((size, start + int(id[3]), row[1]))
         if "SpaceAfter=No" in misc:
@@ -138,6 +142,12 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
         if id[2] == "-":
             raise CorefbenchError(f"{draft.file}:{line}: Entity belongs on a word, not on a range")
         draft.marks += [(position, line, value) for value in _ENTITY.findall(misc)]
+
+
+def _position(id: re.Match[str], start: int) -> float:
+    """Word 0, the root, lies half a token before its sentence, and so before node 0.1."""
+    word = start + int(id[1]) - 1 if int(id[1]) else start - 0.5
+    return round(word + int(id[3]) / 1000, 3) if id[2] == "." else word
 
 
 def _finish(draft: _Draft, fields: Sequence[str]) -> Marked:
@@ -158,7 +168,7 @@ def _finish(draft: _Draft, fields: Sequence[str]) -> Marked:
         note=draft.note,
         heads=heads,
         parents=draft.parents if max(draft.parents, default=-1) >= 0 else (),
-        empty_nodes=draft.empty_nodes,
+        empty_nodes=[node for _, node in sorted(draft.empty_nodes.items())],
     )
 
 
@@ -262,7 +272,11 @@ def write(entries: Iterable[Annotated]) -> Iterator[str]:
 def _marks(entry: Annotated, first: int) -> dict[int, list[str]]:
     """Entities are numbered from `first`, since CorefUD's IDs are unique in a file."""
 
+    # Crossing mentions are read back as nested ones, which only a first word is sure to fit.
+    crossed = list(map(brackets.crosses, entry.chains))
+
     def opening(number: int, span: Span) -> str:
-        return f"e{first + number}--{head_of(entry.document.tokens, span) - span.start + 1}"
+        head = span.start if crossed[number] else head_of(entry.document.tokens, span)
+        return f"e{first + number}--{head - span.start + 1}"
 
     return brackets.marks(entry.chains, opening, lambda number: f"e{first + number}")

@@ -1,18 +1,18 @@
 """Decide which mention of the response stands for which of the key, by CorefUD's rules."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Literal
 
 from corefbench.data.documents import Span
 from corefbench.data.heads import head_of
-from corefbench.data.marked import Marked, Mention, words_of
+from corefbench.data.marked import Mention, mention_of, words_of
+from corefbench.data.markup import Markup
 from corefbench.errors import CorefbenchError
 from corefbench.metrics.assignment import best_pairs
-
-Match = Literal["exact", "head", "partial"]
-Zeros = Literal["dependency", "position"]
+from corefbench.metrics.counts import without_repeats
+from corefbench.metrics.settings import Match, Zeros
 
 MAX_PAIRS = 2_000_000
 """How many pairs of mentions may be weighed in a document."""
@@ -21,7 +21,52 @@ _Heads = dict[Mention, float]
 _Weighed = Iterator[tuple[int, int, float]]
 
 
-def align(key: Marked, response: Marked, match: Match, zeros: Zeros) -> list[list[Hashable]]:
+@dataclass(frozen=True)
+class Side:
+    """A key or a response over one document, in a form where equal mentions compare equal."""
+
+    where: str
+    tokens: Sequence[str]
+    chains: Sequence[Sequence[Mention]]
+    heads: Mapping[Mention, float] = field(default_factory=dict)
+    parents: Sequence[int] = ()
+    empty_nodes: Mapping[float, frozenset[tuple[float, str]]] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        where: str,
+        tokens: Sequence[str],
+        spans: Iterable[Iterable[Sequence[int]]],
+        markup: Markup | None,
+    ) -> "Side":
+        """`spans` serve where there is no markup. A repeat stays where it is first seen."""
+        if markup is None:
+            return cls(where, tokens, without_repeats(map(Span._make, chain) for chain in spans))
+        chains, heads = [], {}
+        for chain in markup.chains:
+            chains.append([mention_of(mention.words) for mention in chain])
+            for words, mention in zip(chains[-1], chain, strict=True):
+                if mention.head is not None and words not in heads:
+                    heads[words] = mention.head
+        nodes = {node.position: frozenset(node.dependencies) for node in markup.empty_nodes}
+        return cls(where, tokens, without_repeats(chains), heads, markup.parents, nodes)
+
+    def on_tokens(self) -> "Side":
+        """Take empty nodes out of longer mentions, for a comparison with a side that has none."""
+        if not self.empty_nodes:
+            return self
+
+        def surface(mention: Mention) -> Mention:
+            tokens = [word for word in words_of(mention) if not word % 1]
+            return mention_of(tokens) if tokens else mention
+
+        chains = without_repeats(map(surface, chain) for chain in self.chains)
+        heads = {surface(mention): head for mention, head in self.heads.items() if not head % 1}
+        return replace(self, chains=chains, heads=heads)
+
+
+def align(key: Side, response: Side, match: Match, zeros: Zeros) -> list[list[Hashable]]:
     """The response's chains, with each mention that matches one of the key replaced by it."""
     by_dependency = zeros == "dependency" and key.empty_nodes and response.empty_nodes
     if match == "exact" and not by_dependency:
@@ -53,7 +98,7 @@ def align(key: Marked, response: Marked, match: Match, zeros: Zeros) -> list[lis
     return [[twins.get(mention, (mention,)) for mention in chain] for chain in response.chains]
 
 
-def _heads(document: Marked, key: Marked) -> _Heads:
+def _heads(document: Side, key: Side) -> _Heads:
     """Each mention's head, in document order, which breaks ties between equal matches.
 
     Where the file names no head the key decides, so that equal spans get equal heads.
@@ -71,14 +116,14 @@ def _order(mention: Mention) -> tuple[float, float, int]:
     return min(mention), max(mention), len(mention)
 
 
-def _guess_head(mention: Mention, key: Marked) -> float:
+def _guess_head(mention: Mention, key: Side) -> float:
     words = words_of(mention)
     tokens = (
         range(*mention) if isinstance(mention, Span) else sorted(int(w) for w in words if not w % 1)
     )
     if not tokens:
         return min(words)
-    known = key.tokens or ()
+    known = key.tokens
     if key.parents:
         roots = [token for token in tokens if key.parents[token] not in words]
         # Punctuation at a mention's edge often hangs from a word outside it.
@@ -110,9 +155,9 @@ def _by_part(keys: _Heads, responses: _Heads) -> _Weighed:
             yield k, r, len(words) / len(words_of(ours)) if fits else 0
 
 
-def _by_dependency(key: Marked, response: Marked, keys: _Heads, responses: _Heads) -> _Weighed:
+def _by_dependency(key: Side, response: Side, keys: _Heads, responses: _Heads) -> _Weighed:
     """Zeros of one sentence hang from the same words. The same relations count ten times more."""
-    attached: dict[tuple[int, str], list[int]] = {}
+    attached: dict[float, list[int]] = {}
     theirs = [response.empty_nodes.get(head, frozenset()) for head in responses.values()]
     for r, dependencies in enumerate(theirs):
         for parent in _parents(dependencies):
@@ -123,8 +168,8 @@ def _by_dependency(key: Marked, response: Marked, keys: _Heads, responses: _Head
             yield k, r, 10 * _dice(ours, theirs[r]) + _dice(_parents(ours), _parents(theirs[r]))
 
 
-def _parents(dependencies: Iterable[tuple[int, str, str]]) -> set[tuple[int, str]]:
-    return {(sentence, parent) for sentence, parent, _ in dependencies}
+def _parents(dependencies: Iterable[tuple[float, str]]) -> set[float]:
+    return {parent for parent, _ in dependencies}
 
 
 def _dice(a: Set[Hashable], b: Set[Hashable]) -> float:

@@ -12,7 +12,6 @@ from corefbench.reporting.blocks import (
     system_label,
 )
 from corefbench.scoring.cell import Cell
-from corefbench.scoring.clusters import SIGNATURE
 from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
 from corefbench.scoring.spread import Spread
@@ -70,8 +69,8 @@ def _clusters(scores: Scores, items: Items) -> Table:
     mentions = "gold" if items.record.gold_mentions else "predicted"
     return Table(
         f"{slug(items.name)}-clusters",
-        f"Cluster metrics on {items.name}: F1 with {mentions} mentions, {SIGNATURE}. A system that "
-        "answers single questions gives no clusters, and has no row.",
+        f"Cluster metrics on {items.name}: F1 with {mentions} mentions, {items.scoring}. "
+        "A system that answers single questions gives no clusters, and has no row.",
         ["System", "CoNLL", "95% interval", *METRICS.values(), "CoNLL without singletons"],
         rows,
     )

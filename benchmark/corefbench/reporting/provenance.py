@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from corefbench.metrics.settings import Scoring
 from corefbench.reporting.blocks import Block, Bullets, Code, Heading, Paragraph, Table, Verbatim
 from corefbench.store.record import RunRecord
 
@@ -14,6 +15,7 @@ def provenance(record: RunRecord) -> Iterator[Block]:
     if record.summary:
         yield Paragraph(record.summary)
     yield Verbatim(record.command)
+    yield Paragraph(["Signature: ", Code((record.scoring or Scoring()).signature)])
     reused = sum(job.reused for job in record.jobs)
     yield Paragraph(
         f"Collecting the predictions took {record.seconds:.0f} s with {record.workers} "

@@ -19,6 +19,7 @@ def terminal_summary(scores: Scores) -> str:
             f"{table.caption.partition(':')[0]}\n\n{table_text(table)}"
             for table in corpus.headline_tables(scores)
         ),
+        scores.run.scoring.signature if any(c.clusters for c in scores.cells.values()) else "",
         "\n".join(map(line_text, notes)),
     ]
     return "\n\n".join(filter(None, parts))

@@ -62,6 +62,7 @@ def collect(
         systems=[system.record for system in systems],
         datasets=[_describe(d, d.name in trained_for, settings.folds) for d in datasets],
         jobs=jobs.records,
+        scoring=settings.chosen_scoring,
     )
     return Run(record, {dataset.name: dataset.test.split for dataset in datasets}, jobs.contents)
 

@@ -11,6 +11,7 @@ import pydantic
 
 from corefbench.errors import CorefbenchError, first_fault, unknown
 from corefbench.formats.textfile import read_text
+from corefbench.metrics.settings import Match, Preset, Scoring, Singletons, Zeros, choose_scoring
 
 SUITES = Path(__file__).with_name("suites")
 _TRAINING = ("train_on", "folds")
@@ -43,8 +44,16 @@ class Settings(pydantic.BaseModel):
     folds: int | None = pydantic.Field(default=None, ge=2, le=100)
     mentions: Literal["predicted", "gold", "both"] = "predicted"
     floors: bool = True
+    scoring: Preset | None = None
+    singletons: Singletons | None = None
+    match: Match | None = None
+    zeros: Zeros | None = None
     predictions: dict[str, str] = {}
     set: dict[str, dict[str, Any]] = {}
+
+    @property
+    def chosen_scoring(self) -> Scoring | None:
+        return choose_scoring(self.scoring, self.singletons, self.match, self.zeros)
 
     @pydantic.model_validator(mode="after")
     def _one_source_of_training_data(self) -> "Settings":
@@ -80,6 +89,8 @@ def combine(
     given = {key: value for key, value in given.items() if value is not None}
     # Either flag replaces whichever the suite has.
     cleared = dict.fromkeys(_TRAINING) if given.keys() & _TRAINING else {}
+    if "scoring" in given:
+        cleared |= dict.fromkeys(["singletons", "match", "zeros"])
     try:
         settings = Settings.model_validate(base.model_dump() | cleared | given)
     except pydantic.ValidationError as error:

@@ -1,7 +1,7 @@
 """The cluster metrics of one system on completely annotated documents."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
@@ -12,10 +12,12 @@ from corefbench import metrics
 from corefbench.data.annotation import Annotated
 from corefbench.data.documents import Span
 from corefbench.data.prediction import Prediction
+from corefbench.metrics.matching import Side
+from corefbench.metrics.settings import Scoring
+from corefbench.scoring.counting import count_documents
 from corefbench.scoring.statistics import Floats, Sample
 
 Scored = dict[str, dict[str, float]]
-SIGNATURE = "exact spans, singletons kept"
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,16 @@ class ClusterScores:
         entries: Sequence[Annotated],
         works: NDArray[np.int64],
         seeds: Sequence[Sequence[Prediction]],
+        scoring: Scoring,
     ) -> "ClusterScores":
-        """A document that the system failed on counts as one without mentions."""
+        keys = [Side.of(e.document.id, e.document.tokens, e.chains, e.markup) for e in entries]
+        linked = replace(scoring, singletons="drop")
         kept, dropped, links = [], [], []
         for predictions in seeds:
-            both = list(zip(entries, predictions, strict=True))
-            sides = [(entry.chains, chains_of(prediction)) for entry, prediction in both]
-            kept.append([metrics.count(*side) for side in sides])
-            dropped.append(
-                [metrics.count(*map(metrics.without_singletons, side)) for side in sides]
-            )
+            kept.append(list(count_documents(keys, predictions, scoring)))
+            same = linked == scoring
+            dropped.append(kept[-1] if same else list(count_documents(keys, predictions, linked)))
+            both = zip(entries, predictions, strict=True)
             links.append(np.sum([_links(e, p.links or ()) for e, p in both], axis=0))
         classified = any(p.links is not None for predictions in seeds for p in predictions)
         counts = np.zeros((len(seeds), works.max() + 1, len(kept[0][0])))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
+from corefbench.metrics.settings import Scoring
 from corefbench.scoring.clusters import chains_of
 from corefbench.scoring.distance import Bins
 from corefbench.scoring.error_kinds import find_errors
@@ -30,7 +31,8 @@ class Judged(NamedTuple):
 class Items:
     """A test split, ready to judge predictions."""
 
-    def __init__(self, record: DatasetRecord, split: Split) -> None:
+    def __init__(self, record: DatasetRecord, split: Split, scoring: Scoring) -> None:
+        self.scoring = scoring
         self.record = record
         self.name = record.name
         self.split = split

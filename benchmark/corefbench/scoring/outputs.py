@@ -45,6 +45,6 @@ def judge_outputs(
     if chained:
         cell.errors = {error: count / len(chained) for error, count in errors.items()}
     if chained and split.complete:
-        cell.clusters = ClusterScores.of(split.entries, items.works, chained)
+        cell.clusters = ClusterScores.of(split.entries, items.works, chained, items.scoring)
         cell.metrics |= cell.clusters.summary
     return cell

@@ -19,6 +19,7 @@ def results_json(scores: Scores) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "generator": "corefbench",
+        "signature": scores.run.scoring.signature,
         "results": [_result(cell, scores) for cell in scores.cells.values()],
         "comparisons": [
             {"dataset": items.name, "measure": measure, **asdict(comparison)}

@@ -50,7 +50,9 @@ class Scores:
 
 
 def score_run(run: Run) -> Scores:
-    datasets = [Items(record, run.tests[record.name]) for record in run.record.datasets]
+    datasets = [
+        Items(record, run.tests[record.name], run.scoring) for record in run.record.datasets
+    ]
     cells = []
     for system in run.record.systems:
         for items in datasets:

@@ -1,17 +1,20 @@
 """The record of a run: `predictions/run.json`. Fields may be added, but only with a default."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Output
+from corefbench.metrics.settings import Scoring
 from corefbench.store.packing import unpack
 
 FORMAT = 1
 FLOORS = ("random", "recency", "gender-recency")
 Status = Literal["ok", "failed", "unsupported"]
+_SCORING_FLAG = re.compile(r" --(?:singletons|match|zeros) \w+")
 
 
 class SystemRecord(BaseModel):
@@ -78,6 +81,8 @@ class RunRecord(BaseModel):
     systems: list[SystemRecord]
     datasets: list[DatasetRecord]
     jobs: list[JobRecord]
+    scoring: Scoring | None = None
+    """None if the user chose no setting."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,19 @@ class Run:
     """The test split of each dataset."""
     contents: dict[str, bytes]
     """Gzipped files: a test split by its hash, and a job's predictions by its key."""
+
+    @property
+    def scoring(self) -> Scoring:
+        return self.record.scoring or Scoring()
+
+    def scored_by(self, scoring: Scoring | None) -> "Run":
+        """The same run under other settings, with a command that gives its new figures."""
+        if scoring is None or scoring == self.record.scoring:
+            return self
+        flags = "".join(f" --{name} {value}" for name, value in asdict(scoring).items())
+        command = _SCORING_FLAG.sub("", self.record.command) + flags
+        record = self.record.model_copy(update={"scoring": scoring, "command": command})
+        return replace(self, record=record)
 
     def output(self, job: JobRecord) -> Output:
         """A finished job's predictions. Unpacked all at once, they would fill the memory."""
