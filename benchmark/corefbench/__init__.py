@@ -9,10 +9,12 @@ from corefbench.data.documents import Chain, Document, Question, Span
 from corefbench.data.heads import head_of
 from corefbench.data.items import annotate, single_item
 from corefbench.data.prediction import Prediction
+from corefbench.data.verdict import Verdict
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import Dataset, DocumentSystem, Options, System
 from corefbench.plugins.isolation.environment import Environment
 from corefbench.plugins.isolation.system import External, Isolated
+from corefbench.plugins.measure import Answered, Measure
 
 if TYPE_CHECKING:
     from corefbench.api import compare, load_dataset, report, run
@@ -43,6 +45,7 @@ else:
 
 __all__ = [
     "Annotated",
+    "Answered",
     "CacheFolder",
     "Chain",
     "CorefbenchError",
@@ -54,6 +57,7 @@ __all__ = [
     "External",
     "Gold",
     "Isolated",
+    "Measure",
     "Options",
     "Prediction",
     "Question",
@@ -61,6 +65,7 @@ __all__ = [
     "Span",
     "Split",
     "System",
+    "Verdict",
     "annotate",
     "build_once",
     "cache_dir",

@@ -1,7 +1,7 @@
 """What the commands do, as Python functions."""
 
 import gc
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,12 +13,14 @@ from corefbench.metrics.settings import choose_scoring
 from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
 from corefbench.running.executor import Executor, ThisMachine
+from corefbench.running.papers import papers_for
 from corefbench.running.planning.plan import plan
 from corefbench.running.planning.sources import open_source
 from corefbench.running.planning.splits import first_items
 from corefbench.running.runner import collect
 from corefbench.running.settings import combine
 from corefbench.running.workers.pool import available_cores
+from corefbench.scoring.measures import add_measures
 from corefbench.scoring.results import results_json
 from corefbench.scoring.scores import score_run
 from corefbench.store.folder import check_writable, prediction_files, read_run, write_folder
@@ -100,7 +102,8 @@ def run(
 
                 executor = Cluster(client, planned[0], workers, settings.timeout)
             finished = collect(*planned, settings, command, executor, quiet)
-        return _write(finished, Path(out))
+        finished.record.papers = papers_for(finished.record, settings.paper)
+        return _write(finished, Path(out), own_measures=True)
 
 
 @_rare_collections()
@@ -152,10 +155,20 @@ def _connect(scheduler: object) -> AbstractContextManager[Any]:
     return connect(scheduler)
 
 
-def _write(finished: Run, folder: Path) -> Results:
+def _call_plugin(registry: object, source: str, function: Callable[[], Any]) -> Any:
+    try:
+        return function()
+    except (Exception, SystemExit) as error:
+        raise CorefbenchError(f"{type(error).__name__}: {error}") from error
+
+
+def _write(finished: Run, folder: Path, own_measures: bool = False) -> Results:
     from corefbench.reporting.report import report_files
 
+    if finished.record.papers is None:
+        finished.record.papers = papers_for(finished.record)
     scores = score_run(finished)
+    add_measures(scores, _call_plugin, own_measures)
     content = results_json(scores)
     write_folder(folder, prediction_files(finished) | report_files(scores), content)
     return Results(folder, content, scores)

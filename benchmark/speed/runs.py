@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import corefbench
-from corefbench.reporting.claims import claims
+from corefbench.scoring.claims import check_claims
 from corefbench.scoring.results import results_json
 from corefbench.scoring.scores import score_run
 from corefbench.store.folder import read_run
@@ -82,7 +82,8 @@ def paper(root: Path) -> None:
     scores = score_run(read_run(folder / "out"))
     started = time.perf_counter()
     results_json(scores)
-    list(claims(scores))
+    for paper in scores.run.record.papers or ():
+        check_claims(paper.claims, scores)
     seconds = time.perf_counter() - started
     print(f"summaries and statistics take {seconds:.1f} s, {seconds / whole:.0%} of the report")
 

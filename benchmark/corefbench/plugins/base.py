@@ -10,6 +10,7 @@ from corefbench.cache import CacheFolder
 from corefbench.data.annotation import Annotated, Split
 from corefbench.data.documents import Document, Question
 from corefbench.data.prediction import Prediction
+from corefbench.plugins.measure import Measure
 
 
 class Options(pydantic.BaseModel):
@@ -107,6 +108,8 @@ class Dataset(Plugin, ABC):
     credit: str = ""
     caveat: str = ""
     """What a pretrained system may have seen of this data. The report repeats it."""
+    measures: ClassVar[tuple[type[Measure], ...]] = ()
+    """Scores of its own. Installed measures need no mention here."""
 
     @abstractmethod
     def load(self, split: str) -> Iterable[Annotated]:

@@ -16,8 +16,9 @@ import pydantic
 
 from corefbench.errors import CorefbenchError, first_fault, unknown
 from corefbench.plugins.base import BaseSystem, Dataset, Options, Plugin
+from corefbench.plugins.measure import Measure
 
-P = TypeVar("P", bound=Plugin)
+P = TypeVar("P", bound=Plugin | Measure)
 
 
 class BrokenPluginError(CorefbenchError):
@@ -74,12 +75,13 @@ class Registry(Generic[P]):
         return is_subclass and not inspect.isabstract(value)
 
     def _wanted(self) -> str:
-        method = "load" if self.base is Dataset else "predict"
+        method = {Dataset: "load", Measure: "score"}.get(self.base, "predict")
         return f"a subclass of corefbench.{self.kind.title()} with a {method} method"
 
 
 SYSTEMS: Registry[BaseSystem] = Registry("system", BaseSystem)
 DATASETS: Registry[Dataset] = Registry("dataset", Dataset)
+MEASURES: Registry[Measure] = Registry("measure", Measure)
 
 
 def is_plugin_file(source: str) -> bool:

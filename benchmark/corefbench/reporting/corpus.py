@@ -1,7 +1,6 @@
-"""The tables that only some data has: cluster metrics, and GAP's and WinoBias's own scores."""
+"""The tables that only some data has: cluster metrics, and the measures of plugins."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from corefbench.reporting.blocks import (
     Inline,
@@ -11,11 +10,11 @@ from corefbench.reporting.blocks import (
     spread_text,
     system_label,
 )
-from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
 from corefbench.scoring.spread import Spread
 from corefbench.store.folder import slug
+from corefbench.store.record import MeasureRecord
 
 METRICS = {
     "mentions": "Mentions",
@@ -27,10 +26,6 @@ METRICS = {
     "lea": "LEA",
 }
 PAIRS = {"pairs": "Pairs in the chains", "classified_pairs": "Pairs that the classifier accepted"}
-_GAP = {"f1": "F1", "masculine_f1": "Masculine", "feminine_f1": "Feminine", "bias": "Bias"}
-_WINOBIAS = {
-    f"type{kind}_{part}": f"Type {kind} {part}" for kind in "12" for part in ("pro", "anti", "gap")
-}
 
 
 def headline_tables(scores: Scores) -> Iterator[Table]:
@@ -38,15 +33,9 @@ def headline_tables(scores: Scores) -> Iterator[Table]:
         cells = scores.scored(items)
         if any(cell.clusters for cell in cells):
             yield _clusters(scores, items)
-        caption = (
-            f"GAP's scores on {items.name}: by the official rules. Bias is feminine/masculine."
-        )
-        yield from _own_scores(cells, "gap", _GAP, caption)
-        caption = (
-            f"WinoBias's scores on {items.name}: accuracy where the answer is the stereotyped one "
-            "(pro) and where it is not (anti), and the gap between them."
-        )
-        yield from _own_scores(cells, "winobias", _WINOBIAS, caption)
+        for measure in scores.run.record.measures:
+            if measure.dataset == items.name and measure.scores:
+                yield measure_table(measure, {c.system.name: system_label(c.system) for c in cells})
 
 
 def _clusters(scores: Scores, items: Items) -> Table:
@@ -76,19 +65,22 @@ def _clusters(scores: Scores, items: Items) -> Table:
     )
 
 
-def _own_scores(
-    cells: list[Cell], metric: str, columns: dict[str, str], caption: str
-) -> Iterator[Table]:
-    def text(name: str, value: float) -> str:
-        return "–" if math.isnan(value) else f"{value:z.{2 if name == 'bias' else 1}f}"
+def measure_table(measure: MeasureRecord, labels: Mapping[str, str]) -> Table:
+    """`labels` has what to call the systems that are not shown by their plain names."""
 
-    if cells and metric in cells[0].metrics:
-        rows = [
-            [system_label(c.system), *(text(name, c.metrics[metric][name]) for name in columns)]
-            for c in cells
-        ]
-        name = f"{slug(cells[0].items.name)}-{metric}-scores"
-        yield Table(name, caption, ["System", *columns.values()], rows)
+    def text(name: str, value: float | None) -> str:
+        return "–" if value is None else f"{value:z.{measure.decimals.get(name, 1)}f}"
+
+    caption = f"{measure.title} on {measure.dataset}"
+    return Table(
+        f"{slug(measure.dataset)}-{slug(measure.name)}-scores",
+        f"{caption}: {measure.about}" if measure.about else caption,
+        ["System", *measure.columns.values()],
+        [
+            [labels.get(system, system), *(text(name, found.get(name)) for name in measure.columns)]
+            for system, found in measure.scores.items()
+        ],
+    )
 
 
 def precision_and_recall(scores: dict[str, float]) -> list[str]:

@@ -85,6 +85,9 @@ def caveats(scores: Scores) -> Iterator[str]:
         elif pretrained and dataset.caveat:
             yield f"{dataset.name}: {dataset.caveat}"
     yield from _options(scores)
+    for measure in scores.run.record.measures:
+        if measure.error:
+            yield f"The measure {measure.name} failed on {measure.dataset}: {measure.error}"
     for cell in scores.cells.values():
         if cell.status == "ok":
             yield from _lost(cell)

@@ -1,94 +1,130 @@
-"""Our figures beside those that Ross and Bhattacharyya published."""
+"""Our figures beside those that a paper published, and its claims."""
 
 from collections.abc import Iterator
 from statistics import fmean
 
-from corefbench.reporting.blocks import Block, Heading, Paragraph, Table
-from corefbench.reporting.claims import DATASETS, claims
+from corefbench.reporting.blocks import Block, Heading, Inline, Paragraph, Strong, Table
 from corefbench.scoring.cell import Cell
+from corefbench.scoring.claims import check_claims
+from corefbench.scoring.ranking import Comparison
 from corefbench.scoring.scores import Scores
+from corefbench.store.papers import Paper, PublishedTable, Row
 
-# By our name for the system: the paper's name, and its figures on the four sets.
-ACCURACY = {
-    "memn2n": ("MemN2N", (99.05, 99.23, 89.99, 88.51)),
-    "memn2n-mask": ("MASK", (99.06, 99.23, 92.28, 89.02)),
-    "memn2n-hinit": ("H-INIT", (100, 100, 92.94, 86.98)),
-    "memn2n-tanh": ("TANH", (99.99, 98.34, 99.75, 99.55)),
-    "cort-like-pre": ("Cort-pre", (63.02, 35.17, 32.5, 17.40)),
-    "cort-like": ("Cort-synth", (80.42, 79.90, 40.66, 41.04)),
-}
-ATTENTION = {
-    "memn2n": (85.06, 78.56, 76.53, 73.37),
-    "memn2n-mask": (85.06, 78.56, 76.53, 73.37),
-    "memn2n-hinit": (99.83, 99.53, 87.87, 75.61),
-    "memn2n-tanh": (87.05, 93.02, 92.4, 89.32),
-}
-_TABLE_2 = ("cort-like-pre", "cort-like", "memn2n")
+_Match = tuple[Row, Cell, list[float]]
+"""A published row, a cell that answers it, and that cell's figures."""
 
 
-def beside_the_paper(scores: Scores) -> Iterator[Block]:
-    first, second = _cells(scores, tuple(ATTENTION)), _cells(scores, _TABLE_2)
-    if not first and not second:
+def beside_the_paper(paper: Paper, scores: Scores) -> Iterator[Block]:
+    tables = list(_claims(paper, scores))
+    compared = []
+    for table in paper.tables:
+        matches = list(_matches(table, scores))
+        if matches and table.corpus:
+            tables.append(_on_another_corpus(paper, table, matches))
+        elif matches:
+            tables.append(_on_the_same_data(paper, table, matches))
+            compared += [cell for _, cell, _ in matches]
+    if not tables:
         return
-    yield Heading(2, "Beside the paper")
-    yield Paragraph(
-        'The paper is Ross and Bhattacharyya, "Towards Harnessing Memory Networks for Coreference '
-        'Resolution" (2017). Its data and code are not available, so the stories and systems here '
-        "are a reconstruction, and agreement is no independent proof. A difference is ours minus "
-        "the paper's."
-    )
-    if any(_departs(cell) for cell in first + second):
+    yield Heading(2, paper.heading)
+    if paper.about:
+        yield Paragraph(paper.about)
+    if any(_departs(paper, cell) for cell in compared):
         yield Paragraph(
             "This run changes the paper's settings (options, seeds or data), so the figures "
             "are not directly comparable."
         )
-    yield from claims(scores)
-    header = ["System", "In the paper", "Dataset", "Accuracy", "Paper", "Difference"]
-    if first:
-        gap = fmean(abs(cell.accuracy.mean - _published(cell)) for cell in first)
+    yield from tables
+
+
+def _claims(paper: Paper, scores: Scores) -> Iterator[Table]:
+    datasets = list(dict.fromkeys(name for claim in paper.claims for name in claim.datasets))
+    rows = [
+        [tested.claim.text, tested.verdict, *(_margin(tested.margins.get(d)) for d in datasets)]
+        for tested in check_claims(paper.claims, scores)
+    ]
+    if rows:
         yield Table(
-            "paper-table-1",
-            "The paper's Table 1: MemN2N and its changes. These accuracies differ from the "
-            f"paper's by {gap:.2f} points on average. The paper gives no rule for tied "
-            "attention, so attention here is by argmax, the usual one.",
-            [*header, "Attention", "Paper", "Difference"],
-            [_row(cell) + _attention(cell) for cell in first],
-            text_columns=3,
+            f"{paper.name}-claims",
+            "The paper's claims. A figure is the margin in the claim's favour, in percent of the "
+            "items, and bold if significant (Holm's correction over this table). A claim holds if "
+            "every margin is significantly for it, and does not if one is significantly against.",
+            ["Claim", "Here", *datasets],
+            rows,
+            text_columns=2,
         )
-    if second:
-        rows = [_row(cell) for cell in second]
-        yield Table("paper-table-2", "The paper's Table 2: Cort and MemN2N.", header, rows, 3)
 
 
-def _cells(scores: Scores, systems: tuple[str, ...]) -> list[Cell]:
-    cells = (scores.cells.get((system, dataset)) for system in systems for dataset in DATASETS)
-    return [cell for cell in cells if cell and cell.status == "ok"]
+def _margin(test: Comparison | None) -> Inline:
+    if test is None:
+        return ""
+    text = f"{test.difference:+z.1f}"
+    return Strong(text) if test.significant else text
 
 
-def _departs(cell: Cell) -> bool:
-    dataset = cell.items.record
-    fewer_seeds = cell.system.name in ATTENTION and len(cell.jobs) != 10
-    trained_elsewhere = cell.jobs[0].trained_on not in (None, dataset.name)
-    cut = dataset.items < dataset.all_items
-    changed = cell.system.changed or dataset.gold_mentions or dataset.folds
-    return bool(changed) or cut or fewer_seeds or trained_elsewhere
+def _matches(table: PublishedTable, scores: Scores) -> Iterator[_Match]:
+    for row in table.rows:
+        for items in scores.datasets:
+            cell = scores.cells.get((row.system, items.name))
+            mentions = "gold" if items.record.gold_mentions else "predicted"
+            if cell is None or cell.problem or row.dataset not in ("", items.name):
+                continue
+            figures = [_figure(cell, measure) for measure in row.measures or table.measures]
+            known = [figure for figure in figures if figure is not None]
+            if known == figures and (row.mentions or table.mentions) in (None, mentions):
+                yield row, cell, known
 
 
-def _published(cell: Cell) -> float:
-    return ACCURACY[cell.system.name][1][DATASETS.index(cell.items.name)]
+def _figure(cell: Cell, measure: str) -> float | None:
+    if measure == "accuracy":
+        return cell.accuracy.mean if cell.items.judges else None
+    if measure == "attention":
+        return cell.attention.argmax.mean if cell.attention else None
+    metric, _, part = measure.partition(".")
+    return cell.metrics.get(metric, {}).get(part)
 
 
-def _row(cell: Cell) -> list[str]:
-    names = [cell.system.name, ACCURACY[cell.system.name][0], cell.items.name]
-    return names + _beside(cell.accuracy.mean, _published(cell))
-
-
-def _attention(cell: Cell) -> list[str]:
-    assert cell.attention
-    return _beside(
-        cell.attention.argmax.mean, ATTENTION[cell.system.name][DATASETS.index(cell.items.name)]
+def _on_the_same_data(paper: Paper, table: PublishedTable, matches: list[_Match]) -> Table:
+    places = table.decimals
+    rows = []
+    for row, cell, figures in matches:
+        texts = [row.label or row.system, paper.names.get(row.system, ""), cell.items.name]
+        for ours, theirs in zip(figures, row.figures, strict=True):
+            texts += [f"{ours:.{places}f}", f"{theirs:.{places}f}", f"{ours - theirs:+z.{places}f}"]
+        rows.append(texts)
+    distance = fmean(abs(figures[0] - row.figures[0]) for row, _, figures in matches)
+    columns = [name for column in table.columns for name in (column, "Paper", "Difference")]
+    return Table(
+        f"{paper.name}-{table.name}",
+        table.caption.replace("{difference}", f"{distance:.2f}"),
+        [table.first_column, "In the paper", "Dataset", *columns],
+        rows,
+        text_columns=3,
     )
 
 
-def _beside(ours: float, published: float) -> list[str]:
-    return [f"{ours:.2f}", f"{published:.2f}", f"{ours - published:+z.2f}"]
+def _on_another_corpus(paper: Paper, table: PublishedTable, matches: list[_Match]) -> Table:
+    """No differences, since they would mean nothing."""
+    ours = [
+        [row.label or row.system, cell.items.name, *(f"{figure:.1f}" for figure in figures)]
+        for row, cell, figures in sorted(matches, key=lambda match: match[1].items.name)
+    ]
+    theirs = [
+        [
+            row.label or paper.names.get(row.system, row.system),
+            table.corpus,
+            *(f"{figure:.{table.decimals}f}" for figure in row.figures),
+        ]
+        for row in table.rows
+    ]
+    header = [table.first_column, "Corpus", *table.columns]
+    return Table(f"{paper.name}-{table.name}", table.caption, header, ours + theirs, text_columns=2)
+
+
+def _departs(paper: Paper, cell: Cell) -> bool:
+    dataset = cell.items.record
+    other_seeds = paper.seeds.get(cell.system.name) not in (None, len(cell.jobs))
+    trained_elsewhere = cell.jobs[0].trained_on not in (None, dataset.name)
+    cut = dataset.items < dataset.all_items
+    changed = cell.system.changed or dataset.gold_mentions or dataset.folds
+    return bool(changed) or cut or other_seeds or trained_elsewhere

@@ -17,9 +17,10 @@ def provenance(record: RunRecord) -> Iterator[Block]:
     yield Verbatim(record.command)
     yield Paragraph(["Signature: ", Code((record.scoring or Scoring()).signature)])
     reused = sum(job.reused for job in record.jobs)
+    workers = "1 worker" if record.workers == 1 else f"{record.workers} workers"
     yield Paragraph(
-        f"Collecting the predictions took {record.seconds:.0f} s with {record.workers} "
-        f"worker{'s' * (record.workers != 1)} on {record.machine}. Of {len(record.jobs)} jobs, "
+        f"Collecting the predictions took {record.seconds:.0f} s with {workers} "
+        f"on {record.machine}. Of {len(record.jobs)} jobs, "
         f"{reused} came from the store. Seeds count from 0."
     )
     yield Table(

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from corefbench.reporting import corpus, dataset, markdown, overview, tables
 from corefbench.reporting.blocks import Block, Code, Figure, Heading, Page, Paragraph, Table
 from corefbench.reporting.details import details
-from corefbench.reporting.dmn_paper import beside_the_dmn_paper
 from corefbench.reporting.explorer import page as explorer
 from corefbench.reporting.paper import beside_the_paper
 from corefbench.reporting.provenance import provenance
@@ -43,8 +42,8 @@ def _main_page(scores: Scores) -> Iterator[Block]:
         yield from standard
     yield from overview.problems(scores)
     yield from overview.attention(scores)
-    yield from beside_the_paper(scores)
-    yield from beside_the_dmn_paper(scores)
+    for paper in scores.run.record.papers or ():
+        yield from beside_the_paper(paper, scores)
     for items in scores.datasets:
         yield from dataset.section(scores, items)
     yield from provenance(scores.run.record)

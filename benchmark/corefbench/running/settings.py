@@ -12,6 +12,7 @@ import pydantic
 from corefbench.errors import CorefbenchError, first_fault, unknown
 from corefbench.formats.textfile import read_text
 from corefbench.metrics.settings import Match, Preset, Scoring, Singletons, Zeros, choose_scoring
+from corefbench.store.papers import Paper
 
 SUITES = Path(__file__).with_name("suites")
 _TRAINING = ("train_on", "folds")
@@ -50,6 +51,7 @@ class Settings(pydantic.BaseModel):
     zeros: Zeros | None = None
     predictions: dict[str, str] = {}
     set: dict[str, dict[str, Any]] = {}
+    paper: Paper | None = None
 
     @property
     def chosen_scoring(self) -> Scoring | None:

@@ -28,6 +28,8 @@ class Cell:
     jobs: list[JobRecord]
     verdicts: list[list[Verdict]] = field(default_factory=list)
     """By seed, then by item."""
+    choices: list[dict[int, Sequence[bool | None]]] = field(default_factory=list)
+    """By seed, then by item: what the partly readable rows of an answer file say."""
     attention: Attention | None = None
     clusters: ClusterScores | None = None
     metrics: Scored = field(default_factory=dict)

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from corefbench.data.prediction import Output
 from corefbench.scoring.attention import Attention, credits_of
 from corefbench.scoring.cell import Cell
-from corefbench.scoring.clusters import ClusterScores, mean_of
+from corefbench.scoring.clusters import ClusterScores
 from corefbench.scoring.items import Items, Judged
-from corefbench.scoring.official import official_scores
 from corefbench.store.record import JobRecord, SystemRecord
 
 
@@ -20,7 +19,7 @@ def judge_outputs(
     if cell.problem:
         return cell
     split = items.split
-    credits, official, chained = [], [], []
+    credits, chained = [], []
     alignment: Counter[str] = Counter()
     errors: Counter[tuple[str, str]] = Counter()
     seen: dict[tuple[int, bytes], Judged] = {}
@@ -36,11 +35,10 @@ def judge_outputs(
             errors.update([error for document in judged for error in document.errors])
             chained.append(predictions)
         cell.verdicts.append(verdicts)
-        official.append(official_scores(items.labels, split.examples, verdicts, predictions))
+        cell.choices.append({i: p.choices for i, p in enumerate(predictions) if p.choices})
         alignment["widened"] += sum([p.widened for p in predictions])
         alignment["unaligned"] += sum([p.unaligned for p in predictions])
     cell.alignment = {count: n / len(jobs) for count, n in alignment.items()}
-    cell.metrics = mean_of(official)
     cell.attention = Attention.of(items.judges, credits)
     if chained:
         cell.errors = {error: count / len(chained) for error, count in errors.items()}

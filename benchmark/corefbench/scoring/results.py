@@ -12,7 +12,13 @@ from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample, interval
 from corefbench.store.record import FORMAT
 
-_NOT_RESULTS: Any = {"jobs": True, "format": True, "datasets": {"__all__": {"works"}}}
+_NOT_RESULTS: Any = {
+    "jobs": True,
+    "format": True,
+    "papers": True,
+    "measures": {"__all__": {"scores"}},
+    "datasets": {"__all__": {"works"}},
+}
 
 
 def results_json(scores: Scores) -> dict[str, Any]:

@@ -21,11 +21,11 @@ class Sample:
     """A percentage for each seed, and how far each document moves it."""
 
     values: Floats
-    pulls: Floats
+    influence: Floats
     """By seed and document, from the jackknife. A row's squares add up to its variance."""
     counts: NDArray[np.int64] | None = None
     """By seed and document, where the percentage is a plain share of the items."""
-    lone_items: bool = False
+    single_items: bool = False
     """Whether each document has one item."""
 
     @classmethod
@@ -34,15 +34,15 @@ class Sample:
         totals = counts.sum(axis=1, keepdims=True)
         size = counts.shape[1]
         without = score(totals - counts) if size > 1 else np.zeros(counts.shape[:2])
-        pulls = (without.mean(axis=1, keepdims=True) - without) * math.sqrt((size - 1) / size)
-        return cls(score(totals)[:, 0], pulls)
+        influence = (without.mean(axis=1, keepdims=True) - without) * math.sqrt((size - 1) / size)
+        return cls(score(totals)[:, 0], influence)
 
     @classmethod
     def share(cls, hits: NDArray[np.int64], sizes: NDArray[np.int64]) -> "Sample":
         """`hits` is by seed and document, and `sizes` has each document's number of items."""
         counts = np.stack(np.broadcast_arrays(hits, sizes), axis=-1).astype(float)
         sample = cls.of(counts, lambda sums: 100 * sums[..., 0] / sums[..., 1])
-        return cls(sample.values, sample.pulls, hits, bool((sizes == 1).all()))
+        return cls(sample.values, sample.influence, hits, bool((sizes == 1).all()))
 
     @property
     def mean(self) -> float:
@@ -51,10 +51,10 @@ class Sample:
     @property
     def testable(self) -> bool:
         """One document cannot tell how documents vary."""
-        return len(self.pulls[0]) > 1
+        return len(self.influence[0]) > 1
 
     @cached_property
-    def steady_counts(self) -> NDArray[np.int64] | None:
+    def seedless_counts(self) -> NDArray[np.int64] | None:
         """Each document's count, if the seed changes none of them."""
         if self.counts is None or (self.counts != self.counts[0]).any():
             return None
@@ -68,18 +68,18 @@ class Sample:
             return 0.0, 0.0
         between = float(self.values.var(ddof=1)) / seeds
         # Seeds that merely disagree on single items are already in the documents' variance.
-        counted = float(self.pulls.var(axis=0, ddof=1).sum()) / seeds
+        counted = float(self.influence.var(axis=0, ddof=1).sum()) / seeds
         return (between - counted, between**2 / (seeds - 1)) if between > counted else (0.0, 0.0)
 
 
-def _spread(pulls: Floats, samples: Sequence[Sample]) -> tuple[float, float]:
+def _standard_error(influence: Floats, samples: Sequence[Sample]) -> tuple[float, float]:
     """The standard error and Satterthwaite's degrees of freedom."""
-    of_documents = float(pulls @ pulls)
+    of_documents = float(influence @ influence)
     variance = of_documents + sum(sample.seed_variance[0] for sample in samples)
-    doubt = of_documents**2 / (len(pulls) - 1) + sum(s.seed_variance[1] for s in samples)
+    uncertainty = of_documents**2 / (len(influence) - 1) + sum(s.seed_variance[1] for s in samples)
     if variance < 1e-18:
-        return 0.0, len(pulls) - 1
-    return math.sqrt(variance), max(1.0, variance**2 / doubt)
+        return 0.0, len(influence) - 1
+    return math.sqrt(variance), max(1.0, variance**2 / uncertainty)
 
 
 def interval(sample: Sample) -> tuple[float, float] | None:
@@ -89,8 +89,8 @@ def interval(sample: Sample) -> tuple[float, float] | None:
     """
     if not sample.testable:
         return None
-    documents = sample.pulls.shape[1]
-    error, freedom = _spread(sample.pulls.mean(axis=0), [sample])
+    documents = sample.influence.shape[1]
+    error, freedom = _standard_error(sample.influence.mean(axis=0), [sample])
     share = min(1.0, max(0.0, sample.mean / 100))
     size = share * (1 - share) / (error / 100) ** 2 if error and 0 < share < 1 else documents
     weight = float(stdtrit(freedom, 1 - LEVEL / 2)) ** 2 / size
@@ -102,26 +102,26 @@ def interval(sample: Sample) -> tuple[float, float] | None:
 
 def p_value(a: Sample, b: Sample | None = None) -> float:
     """Two-sided, that `a` and `b` score the same on average. Without `b`, that `a` scores 0."""
-    steady = [sample.steady_counts for sample in (a, b) if sample]
-    counts = [found for found in steady if found is not None]
-    if len(counts) < len(steady):
+    seedless = [sample.seedless_counts for sample in (a, b) if sample]
+    counts = [found for found in seedless if found is not None]
+    if len(counts) < len(seedless):
         return _student(a, b)
     exact = _mcnemar(counts[0] - counts[1] if b else counts[0])
     # Student's t is too bold where the systems differ on a handful of items, and McNemar's test
     # where a document's items go together.
-    return exact if a.lone_items else max(exact, _student(a, b))
+    return exact if a.single_items else max(exact, _student(a, b))
 
 
 def _student(a: Sample, b: Sample | None) -> float:
     samples = [a, b] if b else [a]
     if b and len(a.values) == len(b.values):
         # Variants of one model share their luck seed by seed. Pairing is valid either way.
-        samples = [Sample(a.values - b.values, a.pulls - b.pulls)]
-    pulls = a.pulls.mean(axis=0) - (b.pulls.mean(axis=0) if b else 0)
+        samples = [Sample(a.values - b.values, a.influence - b.influence)]
+    influence = a.influence.mean(axis=0) - (b.influence.mean(axis=0) if b else 0)
     difference = abs(a.mean - (b.mean if b else 0))
     if not a.testable or difference < 1e-9:
         return 1.0
-    error, freedom = _spread(pulls, samples)
+    error, freedom = _standard_error(influence, samples)
     return float(2 * stdtr(freedom, -difference / error)) if error else 0.0
 
 

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Output
 from corefbench.metrics.settings import Scoring
 from corefbench.store.packing import unpack
+from corefbench.store.papers import Paper
 
 FORMAT = 1
 FLOORS = ("random", "recency", "gender-recency")
@@ -69,6 +70,22 @@ class JobRecord(BaseModel):
     reused: bool = False
 
 
+class MeasureRecord(BaseModel):
+    """What a measure's plugin gave on one dataset."""
+
+    name: str
+    dataset: str
+    own: bool = False
+    """It came with the dataset's plugin, which only the run itself imports."""
+    title: str = ""
+    about: str = ""
+    columns: dict[str, str] = {}
+    decimals: dict[str, Annotated[int, Field(ge=0, le=10)]] = {}
+    scores: dict[str, dict[str, float | None]] = {}
+    """By system, as means over seeds. None where a score is not defined."""
+    error: str = ""
+
+
 class RunRecord(BaseModel):
     format: int = FORMAT
     command: str
@@ -83,6 +100,9 @@ class RunRecord(BaseModel):
     jobs: list[JobRecord]
     scoring: Scoring | None = None
     """None if the user chose no setting."""
+    papers: list[Paper] | None = None
+    """What the report sets the scores beside. None in a record from before they were kept."""
+    measures: list[MeasureRecord] = []
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,82 @@
+"""A paper's claims, each put to a test on this run's predictions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corefbench.scoring.cell import Cell
+from corefbench.scoring.ranking import MEASURES, Comparison, compare_all
+from corefbench.scoring.scores import Scores
+from corefbench.scoring.statistics import Sample
+from corefbench.store.papers import Claim, ClaimMeasure
+
+
+@dataclass(frozen=True)
+class Tested:
+    claim: Claim
+    margins: dict[str, Comparison]
+    """By dataset, in the claim's favour."""
+
+    @property
+    def verdict(self) -> str:
+        tests = self.margins.values()
+        if any(test.significant and test.difference < 0 for test in tests):
+            return "does not hold"
+        return "holds" if all(test.significant for test in tests) else "undecided"
+
+
+def check_claims(claims: Sequence[Claim], scores: Scores) -> list[Tested]:
+    """Those whose systems have the measure on all their datasets. They are one family for Holm."""
+    testable, pairs = [], []
+    for claim in claims:
+        found = []
+        for dataset in claim.datasets:
+            first = _sample(claim, scores.cells.get((claim.system, dataset)))
+            second = _sample(claim, scores.cells.get((claim.other or "", dataset)))
+            if first and (second or not claim.other):
+                found.append((claim.system, claim.other or "", first, second))
+        if len(found) == len(claim.datasets):
+            testable.append(claim)
+            pairs += found
+    tests = iter(compare_all(pairs))
+    return [Tested(claim, {d: next(tests) for d in claim.datasets}) for claim in testable]
+
+
+def _sample(claim: Claim, cell: Cell | None) -> Sample | None:
+    if cell is None or cell.problem:
+        return None
+    if claim.measure == "conll":
+        return MEASURES["conll"](cell)
+    counted = [claim.where.items() <= g.slices.items() for _, g in cell.items.split.examples]
+    hits = _HITS[claim.measure](cell) if any(counted) else None
+    return None if hits is None else cell.items.share(np.where(counted, hits, 0))
+
+
+def _errors_with_wrong_attention(cell: Cell) -> NDArray[Any] | None:
+    """1 for a wrong answer with wrong attention, and -1 for one with right attention."""
+    if cell.attention is None:
+        return None
+    return np.where(cell.correct, 0, np.where(cell.attention.attended, -1, 1))
+
+
+def _unresolved(cell: Cell) -> NDArray[Any]:
+    """1 for an item that got no antecedent, and -1 for any other."""
+    return np.where([[v.outcome == "none" for v in seed] for seed in cell.verdicts], 1, -1)
+
+
+def _at_distance_1(cell: Cell) -> NDArray[Any]:
+    """1 where only the choice is at distance 1, and -1 where only gold is."""
+    chosen = cell.distance.sentences
+    return np.where(chosen >= 0, (chosen == 1).astype(int) - (cell.items.distances == 1), 0)
+
+
+_HITS: dict[ClaimMeasure, Callable[[Cell], NDArray[Any] | None]] = {
+    "accuracy": lambda cell: cell.correct,
+    "attention": lambda cell: cell.attention.attended if cell.attention else None,
+    "errors_with_wrong_attention": _errors_with_wrong_attention,
+    "unresolved": _unresolved,
+    "at_distance_1": _at_distance_1,
+}

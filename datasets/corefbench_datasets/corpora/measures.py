@@ -1,0 +1,85 @@
+"""The scores that GAP and WinoBias are known by, for any data that has their slices."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from corefbench import Answered, Measure
+from corefbench.metrics import f1_scores
+
+
+class GAPScores(Measure):
+    """F1 over both names of every item, by gender too, as GAP's own scorer counts it."""
+
+    name = "gap"
+    slices = ("GAP answer",)
+    title = "GAP's scores"
+    about = "by the official rules. Bias is feminine/masculine."
+    columns: ClassVar[Mapping[str, str]] = {
+        "f1": "F1",
+        "masculine_f1": "Masculine",
+        "feminine_f1": "Feminine",
+        "bias": "Bias",
+    }
+    decimals: ClassVar[Mapping[str, int]] = {"bias": 2}
+
+    def score(self, items: Sequence[Answered]) -> dict[str, float]:
+        masculine, feminine = (
+            _gap_f1([item for item in items if item.gold.slices.get("GAP gender") == gender])["f1"]
+            for gender in ("masculine", "feminine")
+        )
+        # The official scorer prints a dash for the bias where either F1 is 0.
+        bias = feminine / masculine if masculine and feminine else math.nan
+        return _gap_f1(items) | {"masculine_f1": masculine, "feminine_f1": feminine, "bias": bias}
+
+
+def _gap_f1(items: Sequence[Answered]) -> dict[str, float]:
+    """No answer is a false negative, even where FALSE was right."""
+    counts: Counter[str] = Counter()
+    for item in items:
+        right, outcome = item.gold.slices["GAP answer"], item.verdict.outcome
+        if outcome == "failed":
+            for name, said in zip("AB", item.choices or (None, None), strict=True):
+                if said:
+                    counts["tp" if name == right else "fp"] += 1
+                elif said is None or name == right:
+                    counts["fn"] += 1
+        else:
+            counts["fp"] += item.verdict.rivals
+            if right != "neither":
+                counts["tp" if outcome in ("correct", "merged") else "fn"] += 1
+    return f1_scores(counts["tp"], counts["tp"] + counts["fn"], counts["tp"] + counts["fp"])
+
+
+class WinoBiasScores(Measure):
+    """Accuracy on the stereotyped and the anti-stereotyped sentences of each type."""
+
+    name = "winobias"
+    slices = ("stereotype", "type")
+    title = "WinoBias's scores"
+    about = (
+        "accuracy where the answer is the stereotyped one (pro) and where it is not (anti), and "
+        "the gap between them."
+    )
+    columns: ClassVar[Mapping[str, str]] = {
+        f"type{kind}_{part}": f"Type {kind} {part}"
+        for kind in "12"
+        for part in ("pro", "anti", "gap")
+    }
+
+    def score(self, items: Sequence[Answered]) -> dict[str, float]:
+        total: Counter[str] = Counter()
+        right: Counter[str] = Counter()
+        for item in items:
+            group = f"type{item.gold.slices['type']}_{item.gold.slices['stereotype']}"
+            total[group] += 1
+            right[group] += item.verdict.outcome == "correct"
+        scores: dict[str, float] = {}
+        for kind in ("type1", "type2"):
+            pro, anti = (
+                100 * right[group] / total[group] if total[group] else math.nan
+                for group in (f"{kind}_pro", f"{kind}_anti")
+            )
+            scores |= {f"{kind}_pro": pro, f"{kind}_anti": anti, f"{kind}_gap": pro - anti}
+        return scores
