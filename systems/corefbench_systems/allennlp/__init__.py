@@ -29,6 +29,7 @@ class _AllenNLP(Isolated, DocumentSystem):
         conda=["pytorch=1.12.1=cpu*", "torchvision=0.13.*=cpu*", "numpy=1.23.5", "setuptools<80"],
         pip=["allennlp==2.10.1", "allennlp-models==2.10.1"],
         constraints=Path(__file__).with_name("constraints.txt"),
+        executable_stack=True,
     )
     script = "child.py"
     cache_folders = (WEIGHTS,)

@@ -27,6 +27,7 @@ class FastCoref(Isolated, DocumentSystem):
         # This spaCy imports click without requiring it.
         pip=["fastcoref==2.1.6", "click"],
         constraints=HERE / "constraints.txt",
+        executable_stack=True,
     )
     script = "child.py"
     cache_folders = (WEIGHTS,)

@@ -74,10 +74,11 @@ def _fetch(name: str, folder: Path) -> None:
 async def _download(name: str, scratch: Path) -> Path:
     import asyncio
 
-    from rattler import Client, Gateway
+    from rattler import Client, Config, Gateway
     from rattler.package_streaming import download_and_extract
 
-    client = Client(timeout=DOWNLOAD_SECONDS)
+    config = Config.load_from_default_locations("corefbench")
+    client = Client.from_config(config, timeout=DOWNLOAD_SECONDS)
     query = Gateway(cache_dir=scratch / "index", client=client).query(
         [CHANNEL], ["noarch"], [f"spacy-model-{name} =={VERSION}"], recursive=False
     )

@@ -36,6 +36,8 @@ class Environment:
     """Requirements for pip, such as "allennlp==2.10.1"."""
     constraints: Path | None = None
     """A pip constraints file, to pin what the requirements bring along."""
+    executable_stack: bool = False
+    """A library in it asks for one, as PyTorch 1.12 does. From 2.41, glibc refuses by default."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.python, str):
@@ -69,10 +71,16 @@ class Environment:
 
     def variables(self) -> dict[str, str]:
         """The process's environment variables, less those that lead to another Python."""
-        foreign = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "PIP_REQUIRE_VIRTUALENV", "PIP_USER")
+        foreign = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV")
         kept = {name: value for name, value in os.environ.items() if name not in foreign}
         path = f"{self.folder / 'bin'}{os.pathsep}{kept.get('PATH', os.defpath)}"
-        return kept | {"PATH": path, "PYTHONUTF8": "1"}
+        if self.executable_stack:
+            # The last value counts, and an older glibc passes over a name that it does not know.
+            tunables = [kept.get("GLIBC_TUNABLES"), "glibc.rtld.execstack=2"]
+            kept["GLIBC_TUNABLES"] = ":".join(filter(None, tunables))
+        # Set, not just removed, because only then do they overrule a pip.conf.
+        pip = {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
+        return kept | pip | {"PATH": path, "PYTHONUTF8": "1"}
 
     def run(self, *arguments: str | Path) -> None:
         """Run its Python to the end. A failure raises `CorefbenchError` with the last output."""
@@ -119,7 +127,8 @@ class Environment:
 
         import rattler
 
-        client = rattler.Client(timeout=_DOWNLOAD_SECONDS)
+        config = rattler.Config.load_from_default_locations("corefbench")
+        client = rattler.Client.from_config(config, timeout=_DOWNLOAD_SECONDS)
         specs = [f"python={self.python}", "pip", *self.conda]
         solving = rattler.solve(
             [CHANNEL],
@@ -144,5 +153,7 @@ class Environment:
         if self.pip:
             pins = ["--constraint", str(self.constraints)] if self.constraints else []
             quiet = ["--no-input", "--disable-pip-version-check", "--progress-bar=off"]
+            # A pip.conf keeps its say on indexes and proxies, but not on where packages go.
+            here = ["--target=", f"--prefix={self.folder}"]
             # -I, or a pip.py in the working folder would be run in pip's place.
-            self.run("-I", "-m", "pip", "install", "--no-compile", *quiet, *pins, *self.pip)
+            self.run("-I", "-m", "pip", "install", "--no-compile", *quiet, *here, *pins, *self.pip)

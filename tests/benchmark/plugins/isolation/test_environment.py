@@ -5,8 +5,11 @@ import os
 import subprocess
 import sys
 import textwrap
+import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -173,3 +176,64 @@ def test_a_python_that_does_not_exist_is_named(tmp_path, monkeypatch):
 def test_common_slips_in_a_declaration_are_refused(fields):
     with pytest.raises(TypeError, match="as in"):
         Environment(**fields)
+
+
+@pytest.mark.parametrize("setting", ["user = true", "require-virtualenv = true", "target = away"])
+def test_a_pip_conf_does_not_decide_where_packages_go(small, tmp_path, monkeypatch, setting):
+    with zipfile.ZipFile(tmp_path / "mine-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("mine.py", "")
+        wheel.writestr("mine-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: mine\nVersion: 1")
+        wheel.writestr("mine-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("mine-1.dist-info/RECORD", "")
+    (tmp_path / "pip.conf").write_text(f"[global]\n{setting}\n")
+    python = SMALL.command("-B")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PIP_CONFIG_FILE", "pip.conf")
+    monkeypatch.setenv("COREFBENCH_CACHE", str(tmp_path))
+    monkeypatch.setenv("PYTHONUSERBASE", str(tmp_path / "user"))
+    # A conda Python, which is no virtualenv, without the wait for another.
+    monkeypatch.setattr(Environment, "_install_conda", lambda _: None)
+    monkeypatch.setattr(Environment, "command", lambda _, *arguments: [*python, *arguments])
+    environment = Environment("3.10", pip=[wheel.filename])
+    environment.build()
+    assert list(tmp_path.rglob("mine.py")) == [
+        environment.folder / "lib/python3.10/site-packages/mine.py"
+    ]
+
+
+def test_conda_forge_is_reached_by_the_users_mirror_and_asked_again(tmp_path, monkeypatch):
+    asked = []
+
+    class Busy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            request = self.command, self.path
+            self.send_error(404 if request in asked else 503)
+            asked.append(request)
+
+        do_HEAD = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Busy) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        channel = f"http://127.0.0.1:{server.server_port}/channel"
+        (tmp_path / "rattler").mkdir()
+        (tmp_path / "rattler/config.toml").write_text(
+            f'[mirrors]\n"{channel}" = ["{channel.replace("channel", "mirror")}"]\n'
+        )
+        monkeypatch.setattr("corefbench.plugins.isolation.environment.CHANNEL", channel)
+        monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+        monkeypatch.setenv("COREFBENCH_CACHE", str(tmp_path))
+        try:
+            with pytest.raises(CorefbenchError, match="cannot build"):
+                Environment("3.10").build()
+        finally:
+            server.shutdown()
+    assert all(path.startswith("/mirror/") for _, path in asked)
+    assert len(asked) > len(set(asked))
+
+
+def test_an_executable_stack_is_added_to_the_users_tunables_and_needs_no_new_build(monkeypatch):
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.malloc.arena_max=2")
+    plain, old = Environment("3.10"), Environment("3.10", executable_stack=True)
+    assert plain.variables()["GLIBC_TUNABLES"] == "glibc.malloc.arena_max=2"
+    assert old.variables()["GLIBC_TUNABLES"] == "glibc.malloc.arena_max=2:glibc.rtld.execstack=2"
+    assert old.key == plain.key
