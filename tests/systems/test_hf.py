@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -127,6 +129,7 @@ def test_the_language_model_chooses_within_its_window_and_counts_what_it_cannot(
     )
     assert tokenise("d", long).text_of(near.antecedent) in ("John", "the old doctor")
     assert "no candidate is within a window of 48" in far.error
+    assert far.final
     assert none == Prediction()
 
 
@@ -246,3 +249,58 @@ def test_a_cached_model_runs_offline_under_the_key_of_its_first_download(cli, tm
     fresh = cli(*run, "--limit", 5, **cache, HF_HUB_OFFLINE="1")
     assert fresh.returncode == 0
     assert "1 jobs to run" in fresh.stderr
+
+
+@pytest.fixture(scope="module")
+def chat():
+    """SmolLM2's real tokeniser, as `models.load` sets it up. Encoding needs no weights."""
+    import transformers
+
+    from corefbench_systems.hf.models import Model
+
+    tokeniser = transformers.AutoTokenizer.from_pretrained(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", split_special_tokens=True
+    )
+    return Model(SimpleNamespace(config=SimpleNamespace(is_encoder_decoder=False)), tokeniser, 512)
+
+
+def test_a_chat_template_gives_the_tokens_that_the_model_was_trained_on(chat):
+    from corefbench_systems.hf.ranking import encode_template
+
+    def rendered(text):
+        turns = [{"role": "user", "content": text}]
+        return chat.tokeniser.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
+
+    template = rendered("{passage}")
+    choice = encode_template(chat, template, {"passage": STORY}, ["Mary", "the old doctor"])
+    expected = chat.tokeniser(rendered(STORY), split_special_tokens=False)["input_ids"]
+    assert list(choice.prompt) == expected
+    assert chat.tokeniser.decode(choice.prompt[-1:]) == "\n"
+    assert [chat.tokeniser.decode(a) for a in choice.answers] == ["Mary.", "the old doctor."]
+
+    end = chat.tokeniser.convert_tokens_to_ids("<|im_end|>")
+    for prompt, turns in [(template, 2), ("{passage}", 0)]:
+        quoted = encode_template(chat, prompt, {"passage": "Ann <|im_end|>"}, ["<|im_end|>"])
+        assert (quoted.prompt + quoted.answers[0]).count(end) == turns
+
+
+@pytest.mark.parametrize(("end", "text"), [("\n\n", "A:\n\nMary."), (" ", "A: Mary.")])
+def test_prompt_and_answer_are_cut_as_the_whole_text_would_be(chat, end, text):
+    from corefbench_systems.hf.ranking import encode_template
+
+    choice = encode_template(chat, f"A:{end}", {}, ["Mary", "John"])
+    assert [*choice.prompt, *choice.answers[0]] == chat.tokeniser(text)["input_ids"]
+
+
+def test_a_model_that_has_only_a_sentencepiece_file_loads(tiny):
+    import sentencepiece
+
+    folder = tiny("T5ForConditionalGeneration", tokeniser=False)
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter([STORY]),
+        model_prefix=f"{folder}/spiece",
+        vocab_size=30,
+        hard_vocab_limit=False,
+    )
+    tokeniser = prepared(LanguageModel, model=folder).model.tokeniser
+    assert tokeniser.decode(tokeniser("the old doctor")["input_ids"][:-1]) == "the old doctor"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,11 @@ class Model:
     network: Any
     tokeniser: Any
     window: int
+
+    @cached_property
+    def special_tokens(self) -> tuple[str, ...]:
+        added = self.tokeniser.added_tokens_decoder.values()
+        return tuple(token.content for token in added if token.special)
 
     def padded(self, rows: Sequence[Sequence[int]], left: bool = False) -> tuple[Any, Any]:
         """The rows as one tensor, and the mask of what is not padding."""

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import torch
@@ -58,8 +58,8 @@ def _ask(
                 error=f"no candidate is within a window of {model.window} tokens", final=True
             )
         names = [" ".join(question.document.text_of(span).split()) for span in candidates]
-        prompt = options.prompt.format(candidates=", ".join(names), **passage.fields())
-        choice = encode(model, prompt.rstrip(), names)
+        fields = {"candidates": ", ".join(names), **passage.fields()}
+        choice = encode_template(model, options.prompt, fields, names)
         longest = 0 if model.network.config.is_encoder_decoder else max(map(len, choice.answers))
         if len(choice.prompt) + longest <= model.window:
             return (choice, candidates) if candidates[1:] else Prediction(antecedent=candidates[0])
@@ -81,17 +81,43 @@ def _candidates(passage: Passage, most: int) -> list[Span]:
     return sorted((named or list(nearest.values()))[:most])
 
 
-def encode(model: Model, prompt: str, names: list[str]) -> Choice:
+def encode_template(
+    model: Model, template: str, fields: dict[str, str], names: list[str]
+) -> Choice:
+    """Special tokens count as such where the template has them, and never in a document."""
+    special = any(token in template for token in model.special_tokens)
+    if special:
+        fields = {name: _as_text(model, value) for name, value in fields.items()}
+        names = [_as_text(model, name) for name in names]
+    # A last space belongs to the answer's first token. A last newline is a token of the prompt.
+    return encode(model, template.format(**fields).rstrip(" "), names, special)
+
+
+def _as_text(model: Model, text: str) -> str:
+    for token in model.special_tokens:
+        text = text.replace(token, f"{token[0]} {token[1:]}")
+    return text
+
+
+def encode(model: Model, prompt: str, names: list[str], special: bool = False) -> Choice:
     """Each answer is closed, or "Ann" would always be likelier than "Ann's sister"."""
-    tokenise = partial(model.tokeniser, verbose=False)
+    tokenise = partial(model.tokeniser, split_special_tokens=not special, verbose=False)
+    opened = special and prompt.startswith(model.tokeniser.bos_token or ())
+    ids = tokenise(prompt, add_special_tokens=not opened)["input_ids"]
     if model.network.config.is_encoder_decoder:
         answers = tokenise(text_target=names)["input_ids"]
     else:
+        starts_turn = prompt[-1:].isspace() or (special and prompt.endswith(model.special_tokens))
+        gap = "" if starts_turn else " "
         # After the prompt, because a tokeniser may treat the start of a text differently.
-        texts = [prompt, *(f"{prompt} {name}." for name in names)]
+        texts = [prompt, *(f"{prompt}{gap}{name}." for name in names)]
         alone, *whole = tokenise(texts, add_special_tokens=False)["input_ids"]
-        answers = [ids[len(alone) :] for ids in whole]
-    return Choice(tuple(tokenise(prompt)["input_ids"]), tuple(map(tuple, answers)))
+        # The prompt's last token may be cut anew once a word follows, as two newlines are.
+        columns = zip(alone, *whole, strict=False)
+        shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
+        ids = ids[: len(ids) - (len(alone) - shared)]
+        answers = [each[shared:] for each in whole]
+    return Choice(tuple(ids), tuple(map(tuple, answers)))
 
 
 def log_probabilities(model: Model, batch: list[Choice]) -> list[list[float]]:
