@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from corefbench.api import compare, load_dataset, report, run
     from corefbench.formats.files import read_file
     from corefbench.formats.tokenise import tokenise
+    from corefbench.plugins.downloading import download
     from corefbench.reporting.results import Results
     from corefbench.scoring.clusters import score_chains
     from corefbench.scoring.files import score
@@ -28,6 +29,7 @@ else:
     _LAZY = {
         "Results": "reporting.results",
         "compare": "api",
+        "download": "plugins.downloading",
         "load_dataset": "api",
         "read_file": "formats.files",
         "report": "api",
@@ -70,6 +72,7 @@ __all__ = [
     "build_once",
     "cache_dir",
     "compare",
+    "download",
     "head_of",
     "load_dataset",
     "read_file",

@@ -5,11 +5,9 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 
+import corefbench
 from corefbench import CorefbenchError, build_once
 from corefbench_systems.cache_folders import WEIGHTS
-
-CONNECT_SECONDS = 10
-READ_SECONDS = 30
 
 
 def once(name: str, key: str, make: Callable[[Path], None]) -> Path:
@@ -47,19 +45,13 @@ def obtain(system: str, model: str, suffix: str) -> Path:
 
 
 def _download(system: str, address: str, suffix: str, folder: Path) -> None:
-    import pooch
-
     logging.getLogger("corefbench").info("Downloading the weights of %s from %s", system, address)
-    pooch.get_logger().setLevel(logging.WARNING)
-    downloader = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS), chunk_size=1 << 20)
+    archive = folder / "download"
     try:
-        archive = Path(pooch.retrieve(address, None, "download", folder, None, downloader))
-    except OSError as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"status {status}" if status else type(error).__name__
+        corefbench.download(address, archive)
+    except CorefbenchError as error:
         raise CorefbenchError(
-            f"cannot download the weights ({cause}); fetch {address} by other means and pass it "
-            f"with --set {system}.model=PATH"
+            f"{error}; fetch it by other means and pass it with --set {system}.model=PATH"
         ) from error
     _unpack(archive, address, suffix, folder)
     archive.unlink()

@@ -1,12 +1,18 @@
 import csv
 import hashlib
+import ssl
+import subprocess
 import threading
+import time
 from dataclasses import asdict
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from corefbench import CorefbenchError
+from corefbench.plugins import downloading
 from corefbench_datasets.corpora import download
 
 CONTENT = b"a line of a corpus\n" * 5000
@@ -18,6 +24,13 @@ PIN = download.Pin(
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        if self.server.busy:
+            status, wait = self.server.busy.pop(0)
+            self.send_response(status)
+            if wait:
+                self.send_header("Retry-After", wait)
+            self.end_headers()
+            return
         status, body = self.server.reply
         self.send_response(status)
         self.send_header("Content-Length", str(len(CONTENT)))
@@ -32,6 +45,8 @@ class Handler(BaseHTTPRequestHandler):
 def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.reply = [], (200, CONTENT)
+        server.busy, server.waits = [], []
+        monkeypatch.setattr(downloading, "time", SimpleNamespace(sleep=server.waits.append))
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setattr(download, "ORIGIN", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr(download, "manifest", lambda: {PIN.file: PIN})
@@ -68,6 +83,42 @@ def test_a_bad_reply_is_refused_and_leaves_nothing_behind(server, tmp_path, repl
         download.fetch([PIN.file])
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
     server.reply = (200, CONTENT)
+    assert download.fetch_text(PIN.file) == CONTENT.decode()
+
+
+def test_a_busy_server_is_asked_again_when_it_says(server):
+    date = formatdate(time.time() + 100, usegmt=True)
+    server.busy = [(429, "7"), (503, None), (429, "soon"), (429, date)]
+    assert download.fetch_text(PIN.file) == CONTENT.decode()
+    assert server.waits == [7, 2, 4, pytest.approx(85, abs=15)]
+
+
+@pytest.mark.parametrize(
+    ("wait", "asked", "message"), [("1", 5, "answered 429"), ("3600", 1, "a wait of 60 minutes")]
+)
+def test_patience_has_limits(server, wait, asked, message):
+    server.busy = [(429, wait)] * 10
+    with pytest.raises(CorefbenchError, match=message):
+        download.fetch([PIN.file])
+    assert len(server.asked) == asked
+
+
+def test_an_untrusted_certificate_is_named_and_the_advice_works(server, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext"
+    subprocess.run(
+        [*request.split(), "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate],
+        check=True,
+        capture_output=True,
+        timeout=60,
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    monkeypatch.setattr(download, "ORIGIN", download.ORIGIN.replace("http", "https"))
+    with pytest.raises(CorefbenchError, match=r"certificate is not trusted.*REQUESTS_CA_BUNDLE"):
+        download.fetch([PIN.file])
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
     assert download.fetch_text(PIN.file) == CONTENT.decode()
 
 

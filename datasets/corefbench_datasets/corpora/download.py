@@ -13,8 +13,6 @@ import corefbench
 from corefbench import Annotated, CacheFolder, CorefbenchError
 
 ORIGIN = "https://raw.githubusercontent.com"
-TIMEOUT = 10
-"""Seconds without a byte from the server."""
 CORPORA = CacheFolder("data", "downloaded corpora", marks=r".+\.corefbench")
 
 
@@ -76,28 +74,11 @@ def _local(pin: Pin, folder: Path) -> Path:
 
 
 def _download(pin: Pin, path: Path) -> None:
-    import pooch
-    import requests
-
-    pooch.get_logger().setLevel(logging.WARNING)
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUT, chunk_size=1 << 16)
     try:
-        # pooch moves the file into place only once its hash is right.
-        pooch.retrieve(pin.url, f"sha256:{pin.sha256}", path.name, path.parent, None, downloader)
-        # By this mark, `corefbench cache clear` tells a download from a user's own file.
-        path.with_name(f"{path.name}.corefbench").touch()
-        return
-    except requests.HTTPError as error:
-        fault = f"the server answered {str(error).partition(' for url')[0]}"
-    except requests.exceptions.ChunkedEncodingError:
-        fault = "the reply was cut off"
-    except requests.RequestException:
-        fault = "no answer from the server"
-    except ValueError:
-        fault = "the reply's sha256 is not the pinned one"
-    except OSError as error:
-        fault = f"cannot write to {path.parent}: {error.strerror or error}"
-    raise CorefbenchError(
-        f"cannot download {pin.url}: {fault}; try again, or set COREFBENCH_DATA to a folder"
-        f" that holds it as {pin.file}"
-    )
+        corefbench.download(pin.url, path, pin.sha256)
+    except CorefbenchError as error:
+        raise CorefbenchError(
+            f"{error}; try again, or set COREFBENCH_DATA to a folder that holds it as {pin.file}"
+        ) from error
+    # By this mark, `corefbench cache clear` tells a download from a user's own file.
+    path.with_name(f"{path.name}.corefbench").touch()

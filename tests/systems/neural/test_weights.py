@@ -9,6 +9,7 @@ import pytest
 
 import corefbench
 from corefbench import CorefbenchError, Environment
+from corefbench.plugins import downloading
 from corefbench.store.keys import digest
 from corefbench_systems import weights
 from corefbench_systems.allennlp import AllenNLP
@@ -35,10 +36,11 @@ def no_environment(monkeypatch):
     monkeypatch.setattr(Environment, "build", lambda _: pytest.fail("it built before it failed"))
 
 
-def test_a_download_is_kept_and_one_that_was_cut_short_is_not(folder, server):
+def test_a_download_is_kept_and_one_that_was_cut_short_is_not(folder, server, monkeypatch):
     server.files["/m.zip"] = zipped()
     address = f"{server.address}/m.zip"
     server.cut.add("/m.zip")
+    monkeypatch.setattr(downloading, "TRIES", 1)
     with pytest.raises(CorefbenchError, match="cannot download"):
         weights.obtain("mine", address, ".zip")
     server.cut.clear()
@@ -52,20 +54,23 @@ def test_a_failed_download_says_what_to_fetch_and_how_to_pass_it(folder, server,
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         refused = f"http://127.0.0.1:{deaf.getsockname()[1]}/m"
-        for address, cause in [(f"{server.address}/m", "status 404"), (refused, "ConnectionError")]:
+        for address, cause in [
+            (f"{server.address}/m", "the server answered 404 Client Error: Not Found"),
+            (refused, "no answer from the server"),
+        ]:
             with pytest.raises(CorefbenchError) as error:
                 plugin(plugin.Options(model=address)).prepare()
             assert str(error.value) == (
-                f"cannot download the weights ({cause}); fetch {address} by other means and pass "
+                f"cannot download {address}: {cause}; fetch it by other means and pass "
                 f"it with --set {name}.model=PATH"
             )
 
 
 def test_a_silent_server_is_given_up_on(folder, monkeypatch):
-    monkeypatch.setattr(weights, "READ_SECONDS", 0.05)
+    monkeypatch.setattr(downloading, "READ_SECONDS", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"http://127.0.0.1:{silent.getsockname()[1]}/m"
-        with pytest.raises(CorefbenchError, match="ReadTimeout"):
+        with pytest.raises(CorefbenchError, match="no answer"):
             weights.obtain("mine", address, ".zip")
 
 
