@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError
+from corefbench.formats.reading import PerFile
 from corefbench.metrics.settings import choose_scoring
 from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
@@ -57,6 +58,9 @@ def run(
     mentions: str | None = None,
     floors: bool | None = None,
     predictions: Mapping[str, str | Path] | None = None,
+    clusters_key: PerFile = None,
+    offsets: PerFile = None,
+    word_column: PerFile = None,
     scoring: str | None = None,
     singletons: str | None = None,
     match: str | None = None,
@@ -83,6 +87,9 @@ def run(
         "folds": folds,
         "mentions": mentions,
         "floors": floors,
+        "clusters_key": clusters_key,
+        "offsets": offsets,
+        "word_column": word_column,
         "scoring": scoring,
         "singletons": singletons,
         "match": match,
@@ -139,10 +146,12 @@ def load_dataset(
     *,
     limit: int | None = None,
     options: Mapping[str, Any] | None = None,
+    word_column: int | None = None,
 ) -> Split:
     """One split of a dataset, with its gold answers."""
     with _clear_os_errors():
-        return first_items(open_source(str(dataset), dict(options or {})).load(split), limit)
+        source = open_source(str(dataset), dict(options or {}), word_column=word_column)
+        return first_items(source.load(split), limit)
 
 
 def _connect(scheduler: object) -> AbstractContextManager[Any]:

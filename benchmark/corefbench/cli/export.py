@@ -16,6 +16,9 @@ def export(
     format: Annotated[str, Option(help="jsonl, conll, conllu or babi.")] = "jsonl",
     limit: Limit = None,
     options: Set = None,
+    word_column: Annotated[
+        int | None, Option(min=1, help="The column of a CoNLL file's words.", metavar="N")
+    ] = None,
 ) -> None:
     """Write a dataset to standard output."""
     from corefbench.formats.files import WRITERS
@@ -23,5 +26,7 @@ def export(
     if format not in WRITERS:
         raise unknown("format", format, WRITERS)
     given = {k.removeprefix(f"{dataset}."): v for k, v in assignments(options).items()}
-    entries = corefbench.load_dataset(dataset, split, limit=limit, options=given).entries
+    entries = corefbench.load_dataset(
+        dataset, split, limit=limit, options=given, word_column=word_column
+    ).entries
     sys.stdout.buffer.writelines(piece.encode() for piece in WRITERS[format](entries))

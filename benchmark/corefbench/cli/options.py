@@ -35,3 +35,33 @@ Match = Annotated[
 Zeros = Annotated[
     settings.Zeros | None, Option(help="How zero mentions are paired. Default: dependency.")
 ]
+
+ClustersKey = Annotated[
+    list[str] | None,
+    Option(help="The JSON key that has a response's chains.", metavar="[NAME=]KEY"),
+]
+Offsets = Annotated[
+    list[str] | None,
+    Option(
+        help="What a JSON response's numbers count: inclusive, exclusive, inclusive-from-1,"
+        " exclusive-from-1, characters, characters-inclusive or pieces.",
+        metavar="[NAME=]KIND",
+    ),
+]
+WordColumn = Annotated[
+    list[str] | None,
+    Option(help="The column of a CoNLL file's words, from 1.", metavar="[NAME=]N"),
+]
+
+
+def per_file(values: list[str] | None) -> str | dict[str, str] | None:
+    """One value for every file, or NAME=VALUE for each of some."""
+    if not values:
+        return None
+    if all("=" in value for value in values):
+        return dict(value.rsplit("=", 1) for value in values)
+    if len(values) > 1:
+        raise CorefbenchError(
+            f"{' and '.join(values)}: give one value, or write each as NAME=VALUE"
+        )
+    return values[0]

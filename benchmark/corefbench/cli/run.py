@@ -7,7 +7,19 @@ import typer
 from typer import Argument, Option
 
 import corefbench
-from corefbench.cli.options import Limit, Match, Scoring, Set, Singletons, Zeros, assignments
+from corefbench.cli.options import (
+    ClustersKey,
+    Limit,
+    Match,
+    Offsets,
+    Scoring,
+    Set,
+    Singletons,
+    WordColumn,
+    Zeros,
+    assignments,
+    per_file,
+)
 from corefbench.errors import CorefbenchError
 
 if TYPE_CHECKING:
@@ -49,6 +61,9 @@ def run(
     singletons: Singletons = None,
     match: Match = None,
     zeros: Zeros = None,
+    clusters_key: ClustersKey = None,
+    offsets: Offsets = None,
+    word_column: WordColumn = None,
     workers: Annotated[int | None, Option(help="Default: one a core.", metavar="N")] = None,
     scheduler: Annotated[
         str | None, Option(help="Run the jobs on this Dask cluster.", metavar="ADDRESS")
@@ -75,6 +90,9 @@ def run(
             singletons=singletons,
             match=match,
             zeros=zeros,
+            clusters_key=per_file(clusters_key),
+            offsets=per_file(offsets),
+            word_column=per_file(word_column),
             workers=workers,
             scheduler=scheduler,
             out=out,

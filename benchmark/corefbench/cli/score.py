@@ -6,7 +6,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import corefbench
-from corefbench.cli.options import Match, Scoring, Singletons, Zeros
+from corefbench.cli.options import (
+    ClustersKey,
+    Match,
+    Offsets,
+    Scoring,
+    Singletons,
+    WordColumn,
+    Zeros,
+    per_file,
+)
 
 _NAMES = {
     "mentions": "Mentions",
@@ -27,10 +36,23 @@ def score(
     singletons: Singletons = None,
     match: Match = None,
     zeros: Zeros = None,
+    clusters_key: ClustersKey = None,
+    offsets: Offsets = None,
+    word_column: WordColumn = None,
     json: Annotated[bool, Option("--json", help="Print one object, unrounded.")] = False,
 ) -> None:
     """Score a response against a key with the standard cluster metrics."""
-    scores = corefbench.score(key, response, singletons, match, zeros, scoring=scoring)
+    scores = corefbench.score(
+        key,
+        response,
+        singletons,
+        match,
+        zeros,
+        scoring=scoring,
+        clusters_key=per_file(clusters_key),
+        offsets=per_file(offsets),
+        word_column=per_file(word_column),
+    )
     if json:
         import orjson
 

@@ -1,40 +1,68 @@
 """Read a key, and a system's response to it, whatever their formats."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from corefbench.data.marked import Marked
 from corefbench.errors import CorefbenchError
-from corefbench.formats import conll, conllu, json_chains
-from corefbench.formats.pairing import find_responses
+from corefbench.formats import conll, conllu, json_chains, records
+from corefbench.formats.pairing import check_tokens, find_responses
+from corefbench.formats.reading import AS_WRITTEN, Reading
 from corefbench.formats.repeats import keep_first
 from corefbench.formats.textfile import read_text
 
 WITH_CHAINS = "CoNLL-2012 (with #begin document lines), CoNLL-U or jsonlines"
 
+_log = logging.getLogger("corefbench")
 
-def read_chains(path: Path, response: bool = False) -> list[Marked]:
-    """A key or a response, with each span once. Only a response may be empty."""
-    text = read_text(path)
-    documents = [] if response and not text.strip() else parse_marked(text, str(path), response)
-    if documents is None:
-        raise other_format(path, text, WITH_CHAINS)
+
+def read_chains(path: Path, reading: Reading = AS_WRITTEN) -> list[Marked]:
+    """A key, with each span once."""
+    documents = _parsed(read_text(path), path, reading)
+    if not any(chain for document in documents for chain in document.chains):
+        raise CorefbenchError(
+            f"{path}: the key has no mentions, so every response would score 0;"
+            " is it a blind test file?"
+        )
     return keep_first(documents)
 
 
 def read_responses(
-    path: Path, keys: Sequence[Marked], needed: int | None = None
+    path: Path, keys: Sequence[Marked], needed: int | None = None, reading: Reading = AS_WRITTEN
 ) -> list[Marked | None]:
-    """The response to each of the first `needed` keys, or None where the file lacks one."""
-    return find_responses(keys, read_chains(path, response=True), str(path), needed or len(keys))
+    """The response to each of the first `needed` keys, or None where the file lacks one.
+
+    The keys must have their gold chains: those show a response that is being misread.
+    """
+    text, file, needed = read_text(path), str(path), needed or len(keys)
+    if records.recognise(text):
+        found = json_chains.read_responses(text, file, keys, needed, reading)
+    else:
+        documents = _parsed(text, path, reading) if text.strip() else []
+        found = {k: documents[r] for k, r in find_responses(keys, documents, file, needed).items()}
+        for k, response in found.items():
+            check_tokens(keys[k], response)
+    found = dict(zip(found, keep_first(list(found.values())), strict=True))
+    if not any(response.chains for response in found.values()):
+        _log.warning("%s: the response is empty: no document has a mention", file)
+    return [found.get(k) for k in range(needed)]
 
 
-def parse_marked(text: str, file: str, response: bool = False) -> list[Marked] | None:
-    if json_chains.recognise(text):
-        return json_chains.read(text, file, response)
+def parse_marked(text: str, file: str, reading: Reading = AS_WRITTEN) -> list[Marked] | None:
+    """The documents of a key or a dataset, or None for a format without chains."""
+    if records.recognise(text):
+        return json_chains.read_key(text, file)
     if conll.recognise(text):
-        return conll.read(text, file)
+        return conll.read(text, file, reading.word_column)
     return conllu.read(text, file) if conllu.recognise(text) else None
+
+
+def _parsed(text: str, path: Path, reading: Reading) -> list[Marked]:
+    documents = parse_marked(text, str(path), reading)
+    if documents is None:
+        raise other_format(path, text, WITH_CHAINS)
+    return documents
 
 
 def other_format(path: Path, text: str, formats: str) -> CorefbenchError:

@@ -1,5 +1,6 @@
 """CoNLL-2012 and its dialects: a token a line, with the chains' brackets in the last column."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,52 +9,73 @@ from corefbench.data.documents import Span
 from corefbench.data.marked import MAX_TOKENS, NO_WORD, Marked, check_size
 from corefbench.errors import CorefbenchError
 from corefbench.formats import brackets
+from corefbench.formats.conll_columns import (
+    NO_MARK,
+    NUMBERED,
+    Rows,
+    chain_cells,
+    is_mark,
+    not_brackets,
+    word_columns,
+)
 
 _BOUNDARY = re.compile(r"#[ \t]*(?i:(begin|end)[ \t]+document)(.*)")
 _NAME = re.compile(r"\((.*)\)\s*;?\s*(?:part\s+(\d{1,9}))?|(.*?);\s*part\s+(\d{1,9})", re.I)
-_NO_MARK = frozenset(["", "-", "_"])
-# A parse bit, a named entity or an argument. It comes last when the chains' column is empty.
-_STARRED = re.compile(r"(?:\([^()*]*+)*+\*\)*")
-_ENTITY = re.compile(r"\([A-Z_]+\)")
-_SAMPLE = 20
-"""How many rows it takes to tell which column has the words."""
+_SEPARATOR = re.compile(r"[|,;\s]+")
+_TWO_ANTECEDENTS = re.compile(r"\d+\+\d")
+
+_Warnings = dict[str, list[str]]
+"""The places of each fault, so that a file gets one line for it."""
+
+_log = logging.getLogger("corefbench")
 
 
 def recognise(text: str) -> bool:
     return any(_boundaries(text))
 
 
-def read(text: str, file: str) -> list[Marked]:
-    documents = []
+def read(text: str, file: str, word_column: int | None = None) -> list[Marked]:
+    """`word_column` counts from 1."""
+    documents: list[Marked] = []
+    warnings: _Warnings = {}
     begin = None
     note = None
     position, line = 0, 1
     for boundary in _boundaries(text):
         first = line
-        line += text.count("\n", position, boundary.start())
+        before = text[position : boundary.start()]
+        line += before.count("\n")
         if boundary[1].lower() == "begin":
             if begin:
                 raise CorefbenchError(f"{file}:{first}: the document has no #end document line")
             begin = boundary
-            note = _note(text[position : boundary.start()], first)
+            note = _note(before, first)
+            _check_outside(before, file, first, warnings, may_have_title=not documents)
         elif begin:
-            body = text[position : boundary.start()]
             # Counting lines refuses a document before the work of splitting it.
-            rows = line - first - 1 - body.count("\n\n")
-            check_size(f"{file}:{first}", "tokens", rows, MAX_TOKENS)
-            lines = body.split("\n")
-            documents.append(_document(lines, file, first, _name(begin[2]), note))
+            size = line - first - 1 - before.count("\n\n")
+            check_size(f"{file}:{first}", "tokens", size, MAX_TOKENS)
+            rows = _rows(before.split("\n"), file, first, warnings)
+            column = _word_column(rows, word_column, warnings)
+            documents.append(
+                _document(rows, column, first, document_name(begin[2]), note, warnings)
+            )
             begin = None
         else:
             raise CorefbenchError(f"{file}:{line}: #end document without a #begin document")
         position = boundary.end()
     if begin:
         raise CorefbenchError(f"{file}:{line}: no #end document follows; is the file cut off?")
-    for number, rest in enumerate(text[position:].split("\n"), line):
-        if rest.strip() and (rest.startswith(("#b", brackets.NOTE)) or rest[0] != "#"):
-            raise CorefbenchError(
-                f"{file}:{number}: text after the last #end document; is the file cut off?"
-            )
+    rest = enumerate(text[position:].split("\n"), line)
+    torn = [
+        n for n, s in rest if s.strip() and (s.startswith(("#b", brackets.NOTE)) or s[0] != "#")
+    ]
+    if torn:
+        raise CorefbenchError(
+            f"{file}:{torn[0]}: text after the last #end document; is the file cut off?"
+        )
+    for fault, places in warnings.items():
+        _log.warning("%s: %s (%d in all)", places[0], fault, len(places))
     return documents
 
 
@@ -64,7 +86,7 @@ def _boundaries(text: str) -> Iterator[re.Match[str]]:
             yield match
 
 
-def _name(header: str) -> str:
+def document_name(header: str) -> str:
     """Part 2 of `name` is `name_2`, as in e2e-coref. Part 0 is plain `name`."""
     match = _NAME.fullmatch(header.strip())
     if not match:
@@ -80,103 +102,103 @@ def _note(between: str, first: int) -> tuple[int, str] | None:
     return None
 
 
-def _document(
-    lines: Sequence[str], file: str, first: int, name: str, note: tuple[int, str] | None
-) -> Marked:
-    rows: list[list[str]] = []
-    numbers, starts = [], []
+def _check_outside(
+    text: str, file: str, first: int, warnings: _Warnings, may_have_title: bool
+) -> None:
+    lines = [(n, line.split()) for n, line in enumerate(text.split("\n"), first)]
+    stray = [(n, cells) for n, cells in lines if cells and cells[0].lstrip("\ufeff")[:1] not in "#"]
+    tokens = [n for n, cells in stray if is_mark(cells[-1]) or cells[-1].endswith("*")]
+    if len(tokens) > 1 and 2 * len(tokens) > len(stray):
+        raise CorefbenchError(
+            f"{file}:{stray[0][0]}: {len(stray)} token lines are outside any document;"
+            " is a #begin document line missing?"
+        )
+    for number in tokens if may_have_title else [n for n, _ in stray]:
+        warnings.setdefault("a line outside any document is not read", []).append(
+            f"{file}:{number}"
+        )
+
+
+def _rows(lines: Sequence[str], file: str, first: int, warnings: _Warnings) -> Rows:
+    rows = Rows(file, [], [], [], set())
     after_blank = True
-    for number, line in enumerate(lines, first):
-        line = line.strip()
+    # With spaces between the columns, only its width tells the token # from a comment.
+    width = next((len(line.split()) for line in lines if line.strip()[:1] not in "#"), 2)
+    for number, raw in enumerate(lines, first):
+        line = raw.strip()
         if not line:
             after_blank = True
             continue
         row = line.split("\t")
         if len(row) < 3:
             row = line.split()
-            if line[0] == "#" and not (len(row) == 2 and _is_mark(row[1])):
+            if line[0] == "#" and not (len(row) in (2, width) and is_mark(row[-1])):
+                if NUMBERED.fullmatch(row[-1]):
+                    fault = "a line with brackets is taken for a comment and is not read"
+                    warnings.setdefault(fault, []).append(f"{file}:{number}")
                 continue
         if after_blank:
-            starts.append(len(rows))
+            rows.starts.append(len(rows.cells))
             after_blank = False
-        rows.append(row)
-        numbers.append(number)
+        if raw[-1] == "\t":
+            rows.tabbed.add(len(rows.cells))
+        rows.cells.append(row)
+        rows.lines.append(number)
+    return rows
 
-    column = _word_column(rows[:_SAMPLE])
-    for row, number in zip(rows, numbers, strict=True):
-        if len(row) <= column:
-            raise CorefbenchError(
-                f"{file}:{number}: too few columns; the word is column {column + 1}"
-            )
-    tokens = [row[column].strip() or NO_WORD for row in rows]
-    if all(len(row) == column + 1 and _is_mark(row[-1]) for row in rows):
-        tokens, column = [NO_WORD] * len(rows), column - 1
-    elif column == 0 and len(rows) > 1 and len(set(tokens)) == 1:
-        # The document's name, repeated.
-        tokens = [NO_WORD] * len(rows)
 
-    cells = {
-        index: row[-1].strip()
-        for index, row in enumerate(rows)
-        if row[-1] not in _NO_MARK and len(row) > column + 1
-    }
-    widest = max(map(len, rows), default=0)
-    for index in _other_columns(cells):
-        line, cell = lines[numbers[index] - first], cells.pop(index)
-        ends_empty = line.endswith("\t") or (len(rows[index]) < widest and not cell.isdigit())
-        plain = ends_empty and "(" not in cell and ")" not in cell
-        if not (plain or cell in _NO_MARK or _STARRED.fullmatch(cell) or _ENTITY.fullmatch(cell)):
-            raise CorefbenchError(
-                f"{file}:{numbers[index]}: the last column is {cell[:60]!r},"
-                " not brackets such as (1|(2), or - for none"
-            )
+def _word_column(rows: Rows, stated: int | None, warnings: _Warnings) -> int:
+    column, *doubts = [stated - 1] if stated else word_columns(rows.cells)
+    if doubts:
+        fault = (
+            f"the words are read from column {column + 1}, but may be in column {doubts[0] + 1};"
+            " --word-column says which"
+        )
+        warnings.setdefault(fault, []).append(rows.where(0))
+    short = next((index for index, row in enumerate(rows.cells) if len(row) <= column), None)
+    if short is not None:
+        raise CorefbenchError(
+            f"{rows.where(short)}: too few columns; the word is column {column + 1},"
+            " unless --word-column names another"
+        )
+    return column
 
-    if column > 0 and len(starts) in (1, len(rows)):
+
+def _document(
+    rows: Rows,
+    column: int,
+    first: int,
+    name: str,
+    note: tuple[int, str] | None,
+    warnings: _Warnings,
+) -> Marked:
+    cells, starts = rows.cells, rows.starts
+    tokens = [row[column].strip() or NO_WORD for row in cells]
+    if all(len(row) == column + 1 and is_mark(row[-1]) for row in cells):
+        tokens, column = [NO_WORD] * len(cells), column - 1
+    elif len(cells) > 1 and len(set(tokens)) == 1 and (column == 0 or tokens[0] in NO_MARK):
+        # The document's name, repeated, or a blank.
+        tokens = [NO_WORD] * len(cells)
+    chains = _chains(chain_cells(rows, column), rows, warnings)
+
+    if column > 0 and len(starts) in (1, len(cells)):
         # Blank lines tell nothing, but word numbers may start again with each sentence.
-        starts = [index for index, row in enumerate(rows) if row[column - 1] == rows[0][column - 1]]
-    marks_sentences = len(starts) > 1 or column == 3
-    chains = _chains(cells, file, numbers)
-    return Marked(
-        file, first, name, tokens, chains, starts if marks_sentences else None, numbers, note=note
-    )
+        starts = [i for i, row in enumerate(cells) if row[column - 1] == cells[0][column - 1]]
+    marked = starts if len(starts) > 1 or column == 3 else None
+    return Marked(rows.file, first, name, tokens, chains, marked, rows.lines, note=note)
 
 
-def _is_mark(cell: str) -> bool:
-    return cell in _NO_MARK or brackets.parse(cell) is not None
-
-
-def _word_column(rows: Sequence[Sequence[str]]) -> int:
-    """The word follows its number, which stands in one of the first three columns."""
-
-    def numbered(column: int) -> bool:
-        votes = sum(len(row) > column + 1 and row[column].strip().isdigit() for row in rows)
-        return 2 * votes > len(rows)
-
-    if numbered(2):
-        return 3
-    if numbered(0):
-        return 2 if numbered(1) and min(map(len, rows)) > 3 else 1
-    return 2 if numbered(1) else 0
-
-
-def _other_columns(cells: dict[int, str]) -> list[int]:
-    """The tokens whose last cell is no chain's bracket."""
-    starred = {index for index, cell in cells.items() if "*" in cell and _STARRED.fullmatch(cell)}
-    return [
-        index
-        for index, cell in cells.items()
-        if index in starred or not brackets.parse(cell) or (starred and _ENTITY.fullmatch(cell))
-    ]
-
-
-def _chains(cells: dict[int, str], file: str, lines: Sequence[int]) -> list[list[Span]]:
+def _chains(cells: dict[int, str], rows: Rows, warnings: _Warnings) -> list[list[Span]]:
     chains: dict[str, list[Span]] = {}
     waiting: dict[str, list[int]] = {}
     for index, cell in cells.items():
-        marks = brackets.parse(cell) or ()
+        marks = brackets.parse(cell) or _loose(cell, waiting, rows.where(index))
         # The CoNLL scorer meets one-token mentions first, which decides who keeps a repeated span.
         for opens, label, closes in marks:
-            if opens and closes:
+            if opens and closes and "+" in label and _TWO_ANTECEDENTS.fullmatch(label):
+                fault = "a mention of two chains, such as (1+2), is left out as in the CoNLL scorer"
+                warnings.setdefault(fault, []).append(rows.where(index))
+            elif opens and closes:
                 chains.setdefault(label, []).append(Span(index, index + 1))
         for opens, label, closes in marks:
             if not closes:
@@ -184,12 +206,26 @@ def _chains(cells: dict[int, str], file: str, lines: Sequence[int]) -> list[list
                 waiting.setdefault(label, []).append(index)
             elif not opens:
                 if not waiting.get(label):
-                    raise brackets.never_opened(f"{file}:{lines[index]}", label)
+                    raise brackets.never_opened(rows.where(index), label)
                 chains[label].append(Span(waiting[label].pop(), index + 1))
-    for label, starts in waiting.items():
-        if starts:
-            raise brackets.never_closed(f"{file}:{lines[starts[0]]}", label)
+    unclosed = min(((starts[0], id) for id, starts in waiting.items() if starts), default=None)
+    if unclosed:
+        raise brackets.never_closed(rows.where(unclosed[0]), unclosed[1])
     return list(chains.values())
+
+
+def _loose(cell: str, waiting: dict[str, list[int]], where: str) -> tuple[brackets.Bracket, ...]:
+    """Brackets among what the CoNLL scorer passes over: other separators, blanks and bare ids.
+
+    CLIN26 repeats an id on each token inside its mention. Anywhere else, it has lost a bracket.
+    """
+    marks: list[brackets.Bracket] = []
+    for piece in _SEPARATOR.split(cell):
+        parsed = brackets.parse(piece)
+        if parsed is None and piece not in NO_MARK and not waiting.get(piece):
+            raise not_brackets(where, cell)
+        marks += parsed or ()
+    return tuple(marks)
 
 
 def write(entries: Iterable[Annotated]) -> Iterator[str]:

@@ -262,7 +262,9 @@ def write(entries: Iterable[Annotated]) -> Iterator[str]:
                 joined = index + 1 < end and document.offsets[index + 1] == stop
                 text += word if joined else f"{word} "
                 misc = [f"Entity={''.join(marks[index])}"] if index in marks else []
-                last = "|".join(misc + ["SpaceAfter=No"] * joined) or "_"
+                if joined:
+                    misc.append("SpaceAfter=No")
+                last = "|".join(misc) or "_"
                 rows.append(f"{index - start + 1}\t{word}\t_\t_\t_\t_\t0\t_\t_\t{last}\n")
             # A slash in a sentence's ID would start the name of a zone.
             id = f"{name.replace('/', '.')}-{number}"

@@ -19,6 +19,7 @@ from corefbench.formats.chains import (
     parse_marked,
     read_responses,
 )
+from corefbench.formats.reading import AS_WRITTEN, Reading
 from corefbench.formats.repeats import keep_first
 from corefbench.formats.textfile import read_text
 from corefbench.formats.tokenise import tokenise
@@ -35,11 +36,14 @@ _CLOSING = frozenset([")", "]", "”", "’", "''"])
 _log = logging.getLogger("corefbench")
 
 
-def read_file(path: str | PathLike[str]) -> list[Annotated]:
-    """The documents of a CoNLL-2012, CoNLL-U, jsonlines, GAP or bAbI file."""
+def read_file(path: str | PathLike[str], word_column: int | None = None) -> list[Annotated]:
+    """The documents of a CoNLL-2012, CoNLL-U, jsonlines, GAP or bAbI file.
+
+    `word_column`, counted from 1, says where a CoNLL-2012 file has its words.
+    """
     path = Path(path)
     text = read_text(path)
-    documents = parse_marked(text, str(path))
+    documents = parse_marked(text, str(path), Reading(word_column=word_column))
     if documents is None:
         for format in (gap, babi):
             if format.recognise(text):
@@ -48,15 +52,21 @@ def read_file(path: str | PathLike[str]) -> list[Annotated]:
         raise other_format(path, text, f"{WITH_CHAINS}, nor GAP's TSV or bAbI stories")
     documents = _as_spans(documents)
     kept = map(_spans, keep_first(documents))
-    return list(map(_annotated, documents, kept, _ids(documents, path.stem)))
+    return list(
+        map(_annotated, documents, kept, _ids(documents, Path(path.name.removesuffix(".gz")).stem))
+    )
 
 
 def read_response(
-    path: str | PathLike[str], documents: Sequence[Document], needed: int | None = None
+    path: str | PathLike[str],
+    entries: Sequence[Annotated],
+    needed: int | None = None,
+    reading: Reading = AS_WRITTEN,
 ) -> list[list[Chain] | None]:
     """A system's chains for each of the first `needed` documents, or None where it lacks one."""
-    keys = [Marked(f"the dataset's {d.id!r}", 0, d.id, d.tokens, ()) for d in documents]
-    found = read_responses(Path(path), keys, needed)
+    gold = ((entry.document, entry.chains) for entry in entries)
+    keys = [Marked(f"the dataset's {d.id!r}", 0, d.id, d.tokens, c, text=d.text) for d, c in gold]
+    found = read_responses(Path(path), keys, needed, reading)
     plain = iter(_as_spans([response for response in found if response is not None]))
     return [None if response is None else _spans(next(plain)) for response in found]
 
@@ -122,7 +132,8 @@ def _annotated(marked: Marked, chains: Sequence[Chain], id: str) -> Annotated:
     tokens = marked.tokens or ()
     if chains and set(tokens) == {NO_WORD}:
         raise CorefbenchError(
-            f"{marked.where}: the document has no words, so it can only be scored"
+            f"{marked.where}: the document has no words, so it can only be scored;"
+            " if it has them, name their column with --word-column"
         )
     starts = marked.sentence_starts
     if starts is None:

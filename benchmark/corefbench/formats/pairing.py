@@ -2,36 +2,54 @@
 
 import logging
 import re
-import unicodedata
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
-from itertools import product
+from dataclasses import replace
 
-from corefbench.data.documents import Span
-from corefbench.data.marked import NO_WORD, Marked
+from corefbench.data.marked import Marked
 from corefbench.errors import CorefbenchError
 from corefbench.formats.brackets import cell
+from corefbench.formats.conll import document_name
+from corefbench.formats.spelling import letters, same_token
 
-# CoNLL-U's blank, OntoNotes' skeleton files, and the filler of the CoNLL scorer's own test keys.
-_PLACEHOLDERS = frozenset([NO_WORD, "[WORD]", "jnk"])
-_ESCAPES = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
-    **{"/.": ".", "/?": "?", "/-": "-"},
-}
-_SUFFIX = re.compile(r"(?:_0)?(?:#\d+)?$")
+_FIRST_PART = re.compile(r"(?:_0+)*+(?:#\d+)?$")
+_PADDING = re.compile(r"_0+(?=\d+$)")
 
 _log = logging.getLogger("corefbench")
 
 _Label = Callable[[Marked], Hashable]
 
 
+class NothingInCommon(CorefbenchError):
+    """The response is about other documents than the key."""
+
+
 def find_responses(
-    keys: Sequence[Marked], responses: Sequence[Marked], file: str, needed: int
-) -> list[Marked | None]:
-    """The responses to the first `needed` keys. A response to a later key is not extra."""
-    found = _find(keys, responses)
-    for k, r in sorted(found.items()):
-        _check_tokens(keys[k], responses[r])
+    keys: Sequence[Marked],
+    responses: Sequence[Marked],
+    file: str,
+    needed: int,
+    names_bind: bool = True,
+) -> dict[int, int]:
+    """The index of each key's response. Only the first `needed` keys are missed.
+
+    Names that do not bind, such as a running `id`, are ignored unless the key has one of them.
+    """
+    if not names_bind and set(map(_stem, keys)).isdisjoint(map(_stem, responses)):
+        responses = [replace(response, name="") for response in responses]
+    found = _by_name(keys, responses)
+    if renamed := _by_text(keys, responses, found):
+        k, r = min(renamed.items())
+        _log.warning(
+            "%s: %s is taken for the key's %s, which has the same words (%d in all)",
+            *(responses[r].where, _called(responses[r]), _called(keys[k]), len(renamed)),
+        )
+    found |= renamed
+    if responses and not found:
+        raise NothingInCommon(
+            f"{responses[0].where}: no document has the name or the words of one in the key:"
+            f" this is {_called(responses[0])}, and the key starts with {_called(keys[0])}"
+        )
     if missing := [key for k, key in enumerate(keys[:needed]) if k not in found]:
         _log.warning(
             "%s: document %s is missing and counts as empty (%d of %d in all)",
@@ -43,56 +61,73 @@ def find_responses(
             "%s: the extra document %s is not in the key and is not scored (%d in all)",
             *(first.where, _called(first), len(extra)),
         )
-    if not any(response.chains for response in responses):
-        _log.warning("%s: the response is empty: no document has a mention", file)
-    return [responses[found[k]] if k in found else None for k in range(needed)]
+    return dict(sorted(found.items()))
 
 
-def _find(keys: Sequence[Marked], responses: Sequence[Marked]) -> dict[int, int]:
-    """Pair by name, and among namesakes by tokens, then by order. No name fits any name."""
+def _by_name(keys: Sequence[Marked], responses: Sequence[Marked]) -> dict[int, int]:
+    """Pair by name, and among namesakes by words, then by order. No name fits any name."""
     by_name: list[tuple[_Label, _Label]] = [
         (lambda key: key.name, lambda response: response.name),
         (_stem, _stem),
         (lambda key: key.name, lambda _: ""),
         (lambda _: "", lambda response: response.name),
     ]
-    by_words: list[_Label] = [lambda document: tuple(document.tokens or ()), lambda _: None]
+    by_words: list[_Label] = [lambda d: tuple(d.tokens or ()), _letters, lambda _: None]
     found: dict[int, int] = {}
     free = dict(enumerate(responses))
-    for words, (key_name, response_name) in product(by_words, by_name):
+    for words in by_words:
         if not free:
             break
-        queues: dict[Hashable, deque[int]] = {}
-        for r, response in free.items():
-            queues.setdefault((response_name(response), words(response)), deque()).append(r)
-        for k, key in enumerate(keys):
-            if k not in found and (queue := queues.get((key_name(key), words(key)))):
-                found[k] = queue.popleft()
-                del free[found[k]]
+        ours = {k: words(key) for k, key in enumerate(keys) if k not in found}
+        theirs = {r: words(response) for r, response in free.items()}
+        for key_name, response_name in by_name:
+            queues: dict[Hashable, deque[int]] = {}
+            for r, response in free.items():
+                queues.setdefault((response_name(response), theirs[r]), deque()).append(r)
+            for k, label in ours.items():
+                if k not in found and (queue := queues.get((key_name(keys[k]), label))):
+                    found[k] = queue.popleft()
+                    del free[found[k]]
     return found
 
 
+def _by_text(
+    keys: Sequence[Marked], responses: Sequence[Marked], found: dict[int, int]
+) -> dict[int, int]:
+    """Pair what is left by its words, where no other document of the key has the same."""
+    if len(found) in (len(keys), len(responses)):
+        return {}
+    texts = list(map(_letters, keys))
+    counts = Counter(texts)
+    taken = set(found.values())
+    free = {_letters(responses[r]): r for r in reversed(range(len(responses))) if r not in taken}
+    return {
+        k: free[text]
+        for k, text in enumerate(texts)
+        if k not in found and text and counts[text] == 1 and text in free
+    }
+
+
+def _letters(document: Marked) -> str:
+    return letters(" ".join(document.tokens) if document.tokens else document.text or "")
+
+
 def _stem(document: Marked) -> str:
-    """Without e2e-coref's `_0` for a first part, or the `#2` that tells namesakes apart."""
-    return _SUFFIX.sub("", cell(document.name), count=1)
+    """Without a first part's `_0`, a part's leading zeros, or the `#2` of a namesake."""
+    name = _FIRST_PART.sub("", cell(document_name(document.name[:1000])), count=1)
+    return _PADDING.sub("_", name)
 
 
 def _called(document: Marked) -> str:
     return repr(document.name) if document.name else f"at {document.where}"
 
 
-def _check_tokens(key: Marked, response: Marked) -> None:
+def check_tokens(key: Marked, response: Marked) -> None:
     expected, given = key.tokens or (), response.tokens
     if given is None:
-        end = max((m.end for c in response.chains for m in c if isinstance(m, Span)), default=0)
-        if end > len(expected):
-            raise CorefbenchError(
-                f"{response.where}: a span ends at token {end - 1},"
-                f" but {key.where} has {len(expected)} tokens, counted from 0"
-            )
         return
     for index, (a, b) in enumerate(zip(expected, given, strict=False)):
-        if a != b and not {a, b} & _PLACEHOLDERS and _plain(a) != _plain(b):
+        if a != b and not same_token(a, b):
             raise CorefbenchError(
                 f"{response.where_is(index)}: the tokens differ: token {index} is {b[:60]!r},"
                 f" but {key.where_is(index)} has {a[:60]!r}"
@@ -102,7 +137,3 @@ def _check_tokens(key: Marked, response: Marked) -> None:
             f"{response.where}: the tokens differ: the document has {len(given)},"
             f" but {key.where} has {len(expected)}"
         )
-
-
-def _plain(token: str) -> str:
-    return unicodedata.normalize("NFC", cell(_ESCAPES.get(token, token)))

@@ -50,6 +50,9 @@ class Settings(pydantic.BaseModel):
     match: Match | None = None
     zeros: Zeros | None = None
     predictions: dict[str, str] = {}
+    clusters_key: str | dict[str, str] | None = None
+    offsets: str | dict[str, str] | None = None
+    word_column: int | str | dict[str, int | str] | None = None
     set: dict[str, dict[str, Any]] = {}
     paper: Paper | None = None
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from corefbench.data.marked import Marked, predictions_of
 from corefbench.formats.chains import read_chains, read_responses
+from corefbench.formats.reading import AS_WRITTEN, PerFile, Reading, readings
 from corefbench.metrics import Counts, summarise
 from corefbench.metrics.matching import Side
 from corefbench.metrics.settings import (
@@ -36,23 +37,31 @@ def score(
     zeros: Zeros | None = None,
     *,
     scoring: Preset | None = None,
+    clusters_key: PerFile = None,
+    offsets: PerFile = None,
+    word_column: PerFile = None,
 ) -> dict[str, Any]:
     """Recall, precision and F1 of each cluster metric in percent, and the settings' `signature`.
 
     By default singletons are kept, spans match exactly and zeros by dependency. `scoring="crac"`
     is the CRAC shared task's setting. Bad input raises a `CorefbenchError`, and warnings go to the
     logger `corefbench`.
+
+    `clusters_key`, `offsets` and `word_column` say how to read a file whose layout does not tell.
+    Each is a value, or a mapping from a file's path to a value.
     """
     chosen = choose_scoring(scoring, singletons, match, zeros)
     settings = chosen or Scoring()
-    rows = count_file(read_key(Path(key), chosen), Path(response), settings)
+    reading = readings([str(key), str(response)], clusters_key, offsets, word_column)
+    keys = read_key(Path(key), chosen, reading[str(key)])
+    rows = count_file(keys, Path(response), settings, reading[str(response)])
     totals = map(fsum, zip(Counts(), *rows, strict=True))
     return {**summarise(totals), "signature": settings.signature}
 
 
-def read_key(path: Path, chosen: Scoring | None) -> list[Marked]:
+def read_key(path: Path, chosen: Scoring | None, reading: Reading = AS_WRITTEN) -> list[Marked]:
     """The key's documents, with a warning where a score on them could mislead."""
-    keys = read_chains(path)
+    keys = read_chains(path, reading)
     if partial := [k.where for k in keys if k.note and _INCOMPLETE.search(k.note[1])]:
         _log.warning(
             "%s: the key annotates only some chains, so precision is too low (%d documents in all)",
@@ -63,9 +72,11 @@ def read_key(path: Path, chosen: Scoring | None) -> list[Marked]:
     return keys
 
 
-def count_file(keys: Sequence[Marked], response: Path, scoring: Scoring) -> list[Counts]:
+def count_file(
+    keys: Sequence[Marked], response: Path, scoring: Scoring, reading: Reading = AS_WRITTEN
+) -> list[Counts]:
     """The counts for each document of the key."""
-    predictions = predictions_of(read_responses(response, keys), missing="")
+    predictions = predictions_of(read_responses(response, keys, reading=reading), missing="")
     sides = [
         Side.of(key.where, key.tokens or (), key.spans, key.markup() if key.needs_markup else None)
         for key in keys

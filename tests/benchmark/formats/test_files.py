@@ -77,7 +77,7 @@ def test_questions_rivals_slices_and_raw_text_survive_a_round_trip(format, saved
     data = [item, *corefbench.load_dataset("ds2", "test", limit=5).entries]
     path = saved("".join(WRITERS[format](data)))
     assert read_file(path) == data
-    assert read_response(path, [e.document for e in data]) == [list(e.chains) for e in data]
+    assert read_response(path, data) == [list(e.chains) for e in data]
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -160,18 +160,18 @@ def test_a_response_is_its_columns_and_a_dataset_must_agree_with_its_comment(sav
     document = Document.from_sentences("a", [["Ann", "met", "Bo", "and", "she", "left"]])
     item = single_item(document, Span(4, 5), Span(0, 1), [Span(2, 3)])
     path = saved("".join(WRITERS["conll"]([item])).replace("\t(0)\n", "\t-\n", 1))
-    assert read_response(path, [document]) == [[((4, 5),)]]
+    assert read_response(path, [item]) == [[((4, 5),)]]
     with pytest.raises(CorefbenchError, match=r"data.txt:1: the chains no longer fit"):
         read_file(path)
 
 
 def test_a_response_is_matched_to_documents_by_name_and_checked(saved, caplog):
-    a, b = (Document.from_sentences(id, [["he", "ran"]]) for id in "ab")
+    a, b = (annotate(Document.from_sentences(id, [["he", "ran"]]), []) for id in "ab")
     path = saved('{"doc_key": "b_0", "sentences": [["he", "ran"]], "clusters": [[[0, 0]]]}')
     assert read_response(path, [a, b]) == [None, [((0, 1),)]]
     assert "document 'a' is missing" in caplog.text
     with pytest.raises(CorefbenchError, match="token 1 is 'ran', but the dataset's 'b' has 'sat'"):
-        read_response(path, [Document.from_sentences("b", [["he", "sat"]])])
+        read_response(path, [annotate(Document.from_sentences("b", [["he", "sat"]]), [])])
 
 
 QUESTION = {"id": "q", "question": "Who is he?", "anaphor": [1, 1], "chain": 0}

@@ -223,7 +223,7 @@ def test_penn_escapes_are_the_same_tokens(score):
         ("1 Mary left.\n2 Who left?\tMary\t1\n", "1: the format is not"),
         (jsonl(clusters=[])[:-9], "1: not a whole JSON object"),
         (jsonl(), "1: clusters is missing"),
-        (f"[{jsonl()}]", "1: jsonlines has one object a line"),
+        (f"[{jsonl(clusters=[])}, 7]", "2: not a JSON object"),
         (jsonl(clusters=[[[9, 10]]]), r"1: clusters has \[9, 10\], which misses"),
         (jsonl(clusters=[[[3, 2]]]), r"1: clusters has \[3, 2\]"),
         (jsonl(clusters=[[[0, 1.5]]]), "1: clusters.0.0.1 cannot be 1.5"),

@@ -9,22 +9,28 @@ from corefbench.data.prediction import Output, Prediction
 from corefbench.errors import CorefbenchError
 from corefbench.formats import gap
 from corefbench.formats.files import read_response
+from corefbench.formats.pairing import NothingInCommon
+from corefbench.formats.reading import AS_WRITTEN, Reading
 from corefbench.formats.textfile import read_text
 from corefbench.plugins.contract import check_output
 from corefbench.running.planning.splits import PlannedDataset
 
 
-def read_predictions(path: Path, dataset: PlannedDataset) -> Output:
+def read_predictions(path: Path, dataset: PlannedDataset, reading: Reading = AS_WRITTEN) -> Output:
     """The file answers the whole test split, or just the part that `--limit` leaves."""
     text = read_text(path)
     if gap.recognise_answers(text) and not gap.recognise(text):
         return check_output(_gap_answers(text, path, dataset), dataset.test.split, "question")
-    return check_output(_chains(path, dataset), dataset.test.split, "document")
+    return check_output(_chains(path, dataset, reading), dataset.test.split, "document")
 
 
-def _chains(path: Path, dataset: PlannedDataset) -> list[Prediction]:
+def _chains(path: Path, dataset: PlannedDataset, reading: Reading) -> list[Prediction]:
     documents = dataset.whole_test.documents
-    responses = read_response(path, documents, len(dataset.test.split.entries))
+    needed = len(dataset.test.split.entries)
+    try:
+        responses = read_response(path, dataset.whole_test.entries, needed, reading)
+    except NothingInCommon:
+        responses = []
     if all(chains is None for chains in responses):
         raise CorefbenchError(
             f"{path}: it has no test document of {dataset.name}, such as {documents[0].id}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from corefbench.data.prediction import Output
 from corefbench.errors import CorefbenchError, unknown
+from corefbench.formats.reading import Reading
 from corefbench.running.planning.outside import read_predictions
 from corefbench.running.planning.splits import PlannedDataset
 from corefbench.running.planning.systems import PlannedSystem
@@ -13,7 +14,10 @@ from corefbench.store.record import SystemRecord
 
 
 def outside_systems(
-    files: dict[str, str], datasets: list[PlannedDataset], taken: list[str]
+    files: dict[str, str],
+    datasets: list[PlannedDataset],
+    taken: list[str],
+    reading: dict[str, Reading],
 ) -> Iterator[PlannedSystem]:
     by_name = {dataset.name: dataset for dataset in datasets}
     plain = [dataset for dataset in datasets if not dataset.gold_mentions] or datasets
@@ -33,7 +37,9 @@ def outside_systems(
         answered = by_name[dataset] if at else plain[0]
         if not name or answered.name in ready.setdefault(name, {}):
             raise CorefbenchError(f"--predictions {label}={file} needs a name of its own")
-        ready[name][answered.name] = read_predictions(Path(file).expanduser(), answered)
+        ready[name][answered.name] = read_predictions(
+            Path(file).expanduser(), answered, reading[name]
+        )
         paths.setdefault(name, []).append(file)
     for name, predictions in ready.items():
         record = SystemRecord(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from corefbench.errors import CorefbenchError, unknown
+from corefbench.formats.reading import Reading, readings
 from corefbench.plugins.registry import (
     DATASETS,
     SYSTEMS,
@@ -28,8 +29,12 @@ def plan(settings: Settings) -> tuple[list[PlannedSystem], list[PlannedDataset]]
     ]
     for name in sorted(settings.set.keys() - set(known)):
         raise unknown("system or dataset of this run", name, known)
-    datasets = list(_datasets(settings, sources))
-    systems += outside_systems(settings.predictions, datasets, [*named, *SYSTEMS.names()])
+    outside = [label.partition("@")[0] for label in settings.predictions]
+    reading = readings(
+        [*known, *outside], settings.clusters_key, settings.offsets, settings.word_column
+    )
+    datasets = list(_datasets(settings, sources, reading))
+    systems += outside_systems(settings.predictions, datasets, [*named, *SYSTEMS.names()], reading)
     for name in FLOORS if settings.floors else ():
         if name not in named:
             floor = plan_system(name, name, {}, seeds=1)
@@ -48,8 +53,13 @@ def _labelled(kind: str, entries: list[str], registered: list[str]) -> dict[str,
     return sources
 
 
-def _datasets(settings: Settings, sources: dict[str, str]) -> Iterator[PlannedDataset]:
-    opened = {name: open_source(s, settings.set.get(name), name) for name, s in sources.items()}
+def _datasets(
+    settings: Settings, sources: dict[str, str], reading: dict[str, Reading]
+) -> Iterator[PlannedDataset]:
+    opened = {
+        name: open_source(s, settings.set.get(name), name, reading[name].word_column)
+        for name, s in sources.items()
+    }
     lent = None
     if settings.train_on:
         name, source = split_label(settings.train_on)
@@ -58,7 +68,9 @@ def _datasets(settings: Settings, sources: dict[str, str]) -> Iterator[PlannedDa
                 f"the name {name!r} is taken by another dataset; give it its own: "
                 f"--train-on NAME={source}"
             )
-        lender = opened.get(name) or open_source(source, settings.set.get(name), name)
+        lender = opened.get(name) or open_source(
+            source, settings.set.get(name), name, reading[name].word_column
+        )
         lent = name, lender.lend()
     for origin in opened.values():
         if settings.folds:

@@ -44,7 +44,9 @@ class Source:
         return self.train
 
 
-def open_source(source: str, given: dict[str, Any] | None = None, name: str = "") -> Source:
+def open_source(
+    source: str, given: dict[str, Any] | None = None, name: str = "", word_column: int | None = None
+) -> Source:
     """A registered name, a plugin file, a story template, or a file or folder of data."""
     name, given, path = name or source, given or {}, Path(source).expanduser()
     plugin = source
@@ -53,7 +55,7 @@ def open_source(source: str, given: dict[str, Any] | None = None, name: str = ""
             plugin, given = "template", {"path": str(path), **given}
         elif path.exists():
             parse_options(name, Files, given)
-            return Source(name, source, Files(path))
+            return Source(name, source, Files(path, word_column))
         elif path.suffix or "/" in source:
             raise CorefbenchError(f"{source}: no such file or folder")
     loaded = DATASETS.load(plugin)

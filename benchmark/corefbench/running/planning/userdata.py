@@ -21,15 +21,16 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 class Files(Dataset):
     """The user's own files."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, word_column: int | None = None) -> None:
         super().__init__()
+        self._word_column = word_column
         self._files = _by_split(path) if path.is_dir() else {"test": [path]}
         self.splits = tuple(split for split in _SPLITS if split in self._files)
 
     def load(self, split: str) -> Iterator[Annotated]:
         seen: dict[object, Path] = {}
         for file in self._files[split]:
-            for entry in read_file(file):
+            for entry in read_file(file, self._word_column):
                 document = entry.document
                 if (first := seen.setdefault((document.id, document.tokens), file)) != file:
                     raise CorefbenchError(

@@ -1,0 +1,123 @@
+"""Turn the numbers of a JSON document into spans of the key's tokens."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from corefbench.data.documents import Span
+from corefbench.data.marked import Marked
+from corefbench.errors import CorefbenchError
+from corefbench.formats.layouts import Offsets
+from corefbench.formats.records import Numbers, Record
+from corefbench.formats.spelling import token_edges
+
+Locate = Callable[[Numbers], Span | None]
+"""Gives None for numbers that are no span of the document."""
+
+
+class Kind(NamedTuple):
+    unit: str
+    first: int
+    end_included: bool
+
+    def __str__(self) -> str:
+        end = "last" if self.end_included else "one past its last"
+        return f"a span is its first and {end} {self.unit}, counted from {self.first}"
+
+
+KINDS: dict[Offsets, Kind] = {
+    "inclusive": Kind("token", 0, True),
+    "exclusive": Kind("token", 0, False),
+    "inclusive-from-1": Kind("token", 1, True),
+    "exclusive-from-1": Kind("token", 1, False),
+    "pieces": Kind("word piece", 0, True),
+    "characters": Kind("character", 0, False),
+    "characters-inclusive": Kind("character", 0, True),
+}
+
+
+def locator(record: Record, key: Marked, offsets: Offsets, widen: bool = False) -> Locate:
+    """With `widen`, characters that cut a token stand for the whole of it."""
+    kind = KINDS[offsets]
+    size = len(key.tokens or ())
+    edges, pieces = record.sentence_edges, record.subtoken_map
+    if kind.unit == "character":
+        text = _text(record, key)
+        starts, ends = token_edges(key, text, record.document.where)
+    elif kind.unit == "word piece" and not pieces:
+        raise CorefbenchError(f"{record.document.where}: subtoken_map is missing")
+
+    def locate(numbers: Numbers) -> Span | None:
+        start, end = numbers[-2] - kind.first, numbers[-1] - kind.first + kind.end_included
+        if not 0 <= start < end:
+            return None
+        if len(numbers) == 3:
+            sentence = numbers[0] - kind.first
+            if kind.unit != "token" or not 0 <= sentence < len(edges) - 1:
+                return None
+            start, end = start + edges[sentence], end + edges[sentence]
+            return Span(start, end) if end <= edges[sentence + 1] else None
+        if kind.unit == "word piece":
+            if end > len(pieces):
+                return None
+            start, end = pieces[start], pieces[end - 1] + 1
+        elif kind.unit == "character":
+            first, after = bisect_right(ends, start), bisect_left(starts, end)
+            if first >= after or end > len(text):
+                return None
+            whole = (starts[first], ends[after - 1]) == (start, end)
+            return Span(first, after) if whole or widen else None
+        return Span(start, end) if start < end <= size else None
+
+    return locate
+
+
+def _text(record: Record, key: Marked) -> str:
+    return record.document.text or key.text or " ".join(key.tokens or ())
+
+
+def with_chains(record: Record, key: Marked) -> tuple[Marked, int]:
+    """The record as a document of the key's tokens, and how many mentions cut a token."""
+    locate = locator(record, key, record.offsets, widen=True)
+    chains = []
+    for cluster in record.clusters:
+        spans = list(map(locate, cluster))
+        if None in spans:
+            raise _outside(record, key, cluster[spans.index(None)])
+        chains.append([span for span in spans if span])
+    widened = 0
+    if KINDS[record.offsets].unit == "character":
+        exactly = locator(record, key, record.offsets)
+        widened = sum(not exactly(numbers) for cluster in record.clusters for numbers in cluster)
+    return replace(record.document, chains=chains), widened
+
+
+def _outside(record: Record, key: Marked, numbers: Numbers) -> CorefbenchError:
+    kind, where, size = KINDS[record.offsets], record.document.where, len(key.tokens or ())
+    if record.document.tokens is None and record.offsets == "inclusive" and numbers[-1] >= size:
+        return CorefbenchError(
+            f"{where}: a span ends at token {numbers[-1]},"
+            f" but {key.where} has {size} tokens, counted from 0"
+        )
+    sizes = {"word piece": len(record.subtoken_map), "character": len(_text(record, key))}
+    missed = f"the document's {sizes.get(kind.unit, size)} {kind.unit}s"
+    if len(numbers) == 3:
+        missed = f"the tokens of sentence {numbers[0]}"
+    return CorefbenchError(
+        f"{where}: {record.layout.clusters} has {list(numbers)}, which misses {missed}; {kind}"
+    )
+
+
+def in_characters(record: Record) -> Record:
+    """The same mentions in the text that the record's own tokens spell."""
+    document, _ = with_chains(record, record.document)
+    tokens = document.tokens or ()
+    starts = list(accumulate((len(token) + 1 for token in tokens), initial=0))
+    clusters = [
+        [(starts[m.start], starts[m.end] - 1) for m in chain if isinstance(m, Span)]
+        for chain in document.chains
+    ]
+    text = replace(record.document, tokens=None, sentence_starts=None, text=" ".join(tokens))
+    return replace(record, document=text, offsets="characters", clusters=clusters)

@@ -1,0 +1,67 @@
+"""The spellings that stand for one token, and where a key's tokens lie in a raw text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import accumulate
+
+from corefbench.data.marked import NO_WORD, Marked
+from corefbench.errors import CorefbenchError
+
+# CoNLL-U's blank, OntoNotes' skeleton files, and the filler of the CoNLL scorer's own test keys.
+PLACEHOLDERS = frozenset([NO_WORD, "[WORD]", "jnk"])
+_ESCAPES = {
+    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
+    **{"/.": ".", "/?": "?", "/-": "-"},
+}
+_QUOTES = {"``": '"“', "''": '"”', "`": "'‘"}
+_SPACE = re.compile(r"\s")
+_NOT_LETTERS = re.compile(r"-[lr][rsc]b-|[\W_]")
+
+
+def same_token(a: str, b: str) -> bool:
+    return a == b or a in PLACEHOLDERS or b in PLACEHOLDERS or _plain(a) == _plain(b)
+
+
+def letters(text: str) -> str:
+    """What is left of a text whatever the tokeniser."""
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text).lower())
+
+
+def _plain(token: str) -> str:
+    return unicodedata.normalize("NFC", _SPACE.sub(NO_WORD, _ESCAPES.get(token, token)))
+
+
+def token_edges(key: Marked, text: str, where: str) -> tuple[list[int], list[int]]:
+    """Where each of the key's tokens starts and ends in the text. White space may differ."""
+    places = [index for index, character in enumerate(text) if not character.isspace()]
+    dense = "".join(text[index] for index in places)
+    places.append(len(text))
+    sizes = []
+    position = 0
+    for index, token in enumerate(key.tokens or ()):
+        found = next((s for s in _spellings(token) if dense.startswith(s, position)), None)
+        if found is None:
+            there = text[places[position] :][:30]
+            raise CorefbenchError(
+                f"{where}: the text differs: it has {there!r} at character {places[position]},"
+                f" but {key.where_is(index)} has {token[:60]!r}"
+            )
+        sizes.append(len(found))
+        position += len(found)
+    if position < len(dense):
+        raise CorefbenchError(
+            f"{where}: the text differs: {text[places[position] :][:30]!r} is not in {key.where}"
+        )
+    edges = list(accumulate(sizes, initial=0))
+    return [places[a] for a in edges[:-1]], [places[b - 1] + 1 if b else 0 for b in edges[1:]]
+
+
+def _spellings(token: str) -> Iterator[str]:
+    yield _SPACE.sub("", token)
+    yield _ESCAPES.get(token, token)
+    yield from _QUOTES.get(token, "")
+    yield from (unicodedata.normalize(form, token) for form in ("NFC", "NFD"))
+    if token != NO_WORD:
+        # A column cannot hold a space.
+        yield token.replace(NO_WORD, "")
