@@ -133,10 +133,15 @@ def report(
 
 
 @_rare_collections()
-def compare(before: str | Path, after: str | Path) -> Changes:
-    """What changed between two runs' folders, by the tests that the report uses."""
+def compare(
+    before: str | Path, after: str | Path, *, pairs: Mapping[str, str] | None = None
+) -> Changes:
+    """What changed between two runs' folders, by the tests that the report uses.
+
+    `pairs` has the second run's name for each system that was renamed.
+    """
     with _clear_os_errors():
-        return Changes.between(*(score_run(read_run(Path(folder))) for folder in (before, after)))
+        return Changes.between(read_run(Path(before)), read_run(Path(after)), pairs or {})
 
 
 @_rare_collections()

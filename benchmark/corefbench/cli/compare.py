@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 import corefbench
+from corefbench.errors import CorefbenchError
 
 
 def compare(
@@ -15,8 +16,18 @@ def compare(
     fail_on_regression: Annotated[
         bool, Option("--fail-on-regression", help="Exit with 1 if RUN_B is worse anywhere.")
     ] = False,
+    pair: Annotated[
+        list[str] | None,
+        Option(help="A system's names in RUN_A and in RUN_B. May be repeated.", metavar="OLD=NEW"),
+    ] = None,
 ) -> None:
-    """List what changed significantly between two runs."""
-    changes = corefbench.compare(before, after)
+    """Test each difference between two runs."""
+    pairs = {}
+    for entry in pair or ():
+        old, _, new = entry.partition("=")
+        if not old or not new or old in pairs:
+            raise CorefbenchError(f"write --pair {entry} as OLD=NEW, with each OLD only once")
+        pairs[old] = new
+    changes = corefbench.compare(before, after, pairs=pairs)
     print(changes)
     raise typer.Exit(int(fail_on_regression and changes.regressed))

@@ -1,33 +1,31 @@
 """What `compare` gives back to a Python program, and prints."""
 
-from corefbench.reporting.blocks import Table, p_text
+from corefbench.reporting.blocks import Inline, Table
+from corefbench.reporting.comparisons import TEST_COLUMNS, comparison_cells
 from corefbench.reporting.terminal import line_text, table_text
 from corefbench.scoring import changes
 
 
 class Changes(changes.Changes):
     def __repr__(self) -> str:
-        rows = [
-            [
-                *(c.system, c.dataset, c.measure, "worse" if c.after < c.before else "better"),
-                *(f"{c.before:.2f}", f"{c.after:.2f}", f"{c.after - c.before:+.2f}"),
-                p_text(c.test.p_adjusted),
-            ]
-            for c in self.significant
-        ]
-        header = [
-            "System",
-            "Dataset",
-            "Measure",
-            "Change",
-            "Before",
-            "After",
-            "Points",
-            "Adjusted p",
-        ]
+        header = ["System", "Dataset", "Measure", "Before", "After", *TEST_COLUMNS, "Change"]
+        rows = [_row(change) for change in self.tested]
         parts = [
-            f"{len(rows)} of {len(self.tested)} scores changed significantly.",
+            f"{len(self.significant)} of {len(self.tested)} scores changed significantly.",
             table_text(Table("changes", "", header, rows)) if rows else "",
-            "\n".join(map(line_text, self.lost + self.gained)),
+            "\n".join(map(line_text, self.notes + self.lost + self.gained)),
         ]
         return "\n\n".join(filter(None, parts))
+
+
+def _row(change: changes.Change) -> list[Inline]:
+    direction = "worse" if change.after < change.before else "better"
+    return [
+        f"{change.system} -> {change.renamed}" if change.renamed else change.system,
+        change.dataset,
+        change.measure,
+        f"{change.before:.2f}",
+        f"{change.after:.2f}",
+        *comparison_cells(change.test),
+        direction if change.test.significant else "not significant",
+    ]

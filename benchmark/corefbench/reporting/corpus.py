@@ -4,15 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from corefbench.reporting.blocks import (
     Inline,
-    Strong,
     Table,
     interval_text,
-    spread_text,
     system_label,
 )
+from corefbench.reporting.comparisons import ranked_text
 from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
-from corefbench.scoring.spread import Spread
 from corefbench.store.folder import slug
 from corefbench.store.record import MeasureRecord
 
@@ -43,11 +41,10 @@ def _clusters(scores: Scores, items: Items) -> Table:
     rows: list[list[Inline]] = []
     for cell in scores.scored(items):
         if sample := ranking.samples.get(cell.system.name):
-            conll = spread_text(Spread(sample.values.tolist()))
             rows.append(
                 [
                     cell.system.name,
-                    Strong(conll) if cell.system.name in ranking.top else conll,
+                    ranked_text(ranking, cell.system.name),
                     interval_text(sample),
                     *(
                         f"{cell.metrics[m]['f1']:.1f}"

@@ -8,15 +8,13 @@ from corefbench.data.verdict import OUTCOMES
 from corefbench.reporting.blocks import (
     Block,
     Heading,
-    Inline,
     Link,
     Page,
     Paragraph,
-    Strong,
     Table,
     count_text,
-    p_text,
 )
+from corefbench.reporting.comparisons import comparisons_table
 from corefbench.reporting.corpus import METRICS, PAIRS, precision_and_recall
 from corefbench.reporting.dataset import details_path, used_bins
 from corefbench.reporting.mistakes import mistakes
@@ -137,18 +135,11 @@ def _matrix(items: Items, cells: list[Cell]) -> Table:
 
 
 def _paired_tests(scores: Scores, items: Items) -> Iterator[Block]:
-    if len(scores.scored(items)) > 1:
+    tables = [
+        comparisons_table(f"{slug(items.name)}-tests-{measure}", label, ranking)
+        for measure, label in {"accuracy": "Accuracy", "conll": "CoNLL F1"}.items()
+        if (ranking := scores.ranking(items, measure)).comparisons
+    ]
+    if tables:
         yield Heading(2, "Paired tests")
-    for measure, label in {"accuracy": "Accuracy", "conll": "CoNLL F1"}.items():
-        rows: list[list[Inline]] = []
-        for c in scores.ranking(items, measure).comparisons:
-            adjusted = Strong(p_text(c.p_adjusted)) if c.significant else p_text(c.p_adjusted)
-            rows.append([c.a, c.b, f"{c.difference:+z.2f}", p_text(c.p), adjusted])
-        if rows:
-            yield Table(
-                f"{slug(items.name)}-tests-{measure}",
-                f"{label} of A minus that of B, in points. Holm's correction is over this table.",
-                ["A", "B", "Difference", "p", "Adjusted p"],
-                rows,
-                text_columns=2,
-            )
+        yield from tables

@@ -8,6 +8,12 @@ from corefbench.scoring.scores import Scores
 
 
 def findings(scores: Scores) -> Iterator[str]:
+    if scores.macro and scores.macro.ranking.samples:
+        corpora = len(scores.macro.corpora)
+        yield (
+            f"By CoNLL F1, macro-averaged over {corpora} corpora, "
+            f"{_standing(scores.macro.ranking, '')}"
+        )
     for items in scores.datasets:
         accuracy, conll = scores.ranking(items), scores.ranking(items, "conll")
         if conll.samples:
@@ -22,6 +28,8 @@ def findings(scores: Scores) -> Iterator[str]:
 
 
 def _standing(ranking: Ranking, unit: str) -> str:
+    if ranking.baseline and ranking.samples.keys() != {ranking.baseline} and ranking.testable:
+        return _against_baseline(ranking, unit)
     best, *level = ranking.top
     means = {name: sample.mean for name, sample in ranking.samples.items()}
     score = f"{means[best]:.1f}{unit}"
@@ -38,6 +46,24 @@ def _standing(ranking: Ranking, unit: str) -> str:
         return f"{best} leads with {score}, a significant {margin}."
     rest = f" {best} is a significant {margin}." if behind else ""
     return f"{best} has {score} and cannot be told from {listed(level)}.{rest}"
+
+
+def _against_baseline(ranking: Ranking, unit: str) -> str:
+    best = ranking.order[0]
+    highest = f"{best} has the highest score, {ranking.samples[best].mean:.1f}{unit}"
+    if not ranking.comparisons:
+        return f"{highest}, but the baseline {ranking.baseline} has none to test against."
+    groups: dict[str, list[str]] = {"above": [], "below": [], "": []}
+    for test in sorted(ranking.comparisons, key=lambda test: -test.difference):
+        side = "above" if test.difference > 0 else "below"
+        groups[side if test.significant else ""].append(f"{test.a} ({test.difference:+z.1f})")
+    sentences = [f"{highest}."]
+    for side, systems in groups.items():
+        if systems:
+            verb = "are" if systems[1:] else "is"
+            relation = f"{verb} significantly {side}" if side else "cannot be told from"
+            sentences.append(f"{listed(systems)} {relation} {ranking.baseline}.")
+    return " ".join(sentences)
 
 
 def _leaning(scores: Scores) -> str:

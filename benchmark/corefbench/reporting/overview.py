@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from corefbench.reporting import macro
 from corefbench.reporting.blocks import (
     Block,
     Bullets,
@@ -17,6 +18,7 @@ from corefbench.reporting.blocks import (
     spread_text,
     system_label,
 )
+from corefbench.reporting.comparisons import bold_means
 from corefbench.reporting.lead import findings
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.scores import Scores
@@ -27,6 +29,7 @@ FEW_TEXTS = 20
 def result(scores: Scores) -> Iterator[Block]:
     if found := list(findings(scores)):
         yield Bullets(found)
+    yield from macro.leading_tables(scores)
     yield accuracy_table(scores)
     yield Table(
         "accuracy-intervals",
@@ -44,15 +47,15 @@ def accuracy_table(scores: Scores) -> Table:
         if cell.status != "ok":
             return cell.status
         text = spread_text(cell.accuracy)
-        return Strong(text) if cell.system.name in scores.ranking(cell.items).top else text
+        return Strong(text) if cell.system.name in scores.ranking(cell.items).marked else text
 
     rows = _rows(scores, accuracy)
     for row, system in zip(rows, scores.systems, strict=True):
         row.append(str(max(len(scores.cells[system.name, i.name].jobs) for i in scores.datasets)))
     return Table(
         "accuracy",
-        "Single-chain accuracy in percent, mean ± sd over seeds. Bold marks the best and those "
-        "that cannot be told from it (paired tests with Holm's correction, at 5%).",
+        "Single-chain accuracy in percent, mean ± sd over seeds. "
+        + bold_means(scores.run.record.baseline),
         ["System", *(items.name for items in scores.datasets), "Seeds"],
         rows,
     )
@@ -84,6 +87,8 @@ def caveats(scores: Scores) -> Iterator[str]:
             yield f"--folds tests on all of {dataset.name}; a pretrained system may have seen some."
         elif pretrained and dataset.caveat:
             yield f"{dataset.name}: {dataset.caveat}"
+    if scores.macro:
+        yield from macro.caveats(scores.macro)
     yield from _options(scores)
     for measure in scores.run.record.measures:
         if measure.error:
@@ -125,7 +130,8 @@ def _few_texts(scores: Scores) -> Iterator[str]:
     for items in scores.datasets:
         texts = len(items.sizes)
         if texts == 1:
-            yield f"{items.name} is one text, so it has no interval, and bold marks only the best."
+            bold = " or test" if scores.run.record.baseline else ", and bold marks only the best"
+            yield f"{items.name} is one text, so it has no interval{bold}."
         elif texts < min(FEW_TEXTS, len(items.judges)):
             yield (
                 f"The items of {items.name} come from {texts} texts, so "

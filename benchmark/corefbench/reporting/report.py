@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from corefbench.reporting import corpus, dataset, markdown, overview, tables
+from corefbench.reporting import corpus, dataset, macro, markdown, overview, tables
 from corefbench.reporting.blocks import Block, Code, Figure, Heading, Page, Paragraph, Table
 from corefbench.reporting.details import details
 from corefbench.reporting.explorer import page as explorer
+from corefbench.reporting.numbers import score_rows
 from corefbench.reporting.paper import beside_the_paper
 from corefbench.reporting.provenance import provenance
+from corefbench.scoring.results import results_json
 from corefbench.scoring.scores import Scores
 from corefbench.store.folder import REPORT
 
@@ -25,6 +27,7 @@ def report_files(scores: Scores) -> dict[str, bytes]:
         elif isinstance(block, Table):
             files[f"tables/{block.name}.csv"] = tables.as_csv(block)
             files[f"tables/{block.name}.tex"] = tables.as_latex(block)
+    files["tables/scores.csv"] = tables.numbers_as_csv(score_rows(results_json(scores)))
     return files
 
 
@@ -37,7 +40,7 @@ def _main_page(scores: Scores) -> Iterator[Block]:
     yield Heading(1, "Coreference systems compared")
     yield from overview.result(scores)
     yield _other_files(scores)
-    if standard := list(corpus.headline_tables(scores)):
+    if standard := [*macro.later_tables(scores), *corpus.headline_tables(scores)]:
         yield Heading(2, "Standard metrics")
         yield from standard
     yield from overview.problems(scores)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from corefbench.reporting.numbers import score_rows
 from corefbench.scoring.scores import Scores
 from corefbench.store.folder import REPORT
 
@@ -50,6 +51,11 @@ class Results:
         )
 
     @property
+    def scores(self) -> "pandas.DataFrame":
+        """Every metric as a plain number: a row for each system and dataset, and the macro rows."""
+        return _frame(score_rows(self.json))
+
+    @property
     def accuracy(self) -> "pandas.DataFrame":
         """Mean accuracy, with systems as rows and datasets as columns."""
         rows = self.summary
@@ -60,7 +66,11 @@ class Results:
     def comparisons(self) -> "pandas.DataFrame":
         """A paired test for each pair of systems on each dataset."""
         names = ["dataset", "measure", "a", "b", "difference", "p", "p_adjusted"]
-        return _frame(self.json["comparisons"], names)
+        rows = [
+            [*(test[name] for name in names), *(test["interval"] or (None, None))]
+            for test in self.json["comparisons"]
+        ]
+        return _frame(rows, [*names, "low", "high"])
 
     @property
     def items(self) -> "pandas.DataFrame":

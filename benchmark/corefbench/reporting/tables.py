@@ -4,6 +4,8 @@ import csv
 import io
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from corefbench.reporting.blocks import Inline, Strong, Table, plain
 
@@ -35,12 +37,22 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 
 
 def as_csv(table: Table) -> bytes:
-    text = io.StringIO()
     rows = [[_csv_text(name) for name in table.header]]
     for row in table.rows:
         rows.append([_csv_cell(plain(c), i >= table.text_columns) for i, c in enumerate(row)])
+    return _csv(rows)
+
+
+def numbers_as_csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """Unrounded, and empty where a value is None. The rows have the same keys."""
+    lines = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
+    return _csv([_csv_text(c) if isinstance(c, str) else c for c in line] for line in lines)
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
     csv.writer(text).writerows(rows)
-    # Without the byte order mark, Excel garbles "±".
+    # Without the byte order mark, Excel garbles "±" and names outside ASCII.
     return text.getvalue().encode("utf-8-sig")
 
 

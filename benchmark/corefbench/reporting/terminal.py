@@ -2,7 +2,7 @@
 
 from tabulate import tabulate
 
-from corefbench.reporting import corpus, overview
+from corefbench.reporting import corpus, macro, overview
 from corefbench.reporting.blocks import Paragraph, Table, Text, plain
 from corefbench.scoring.scores import Scores
 
@@ -13,16 +13,18 @@ def terminal_summary(scores: Scores) -> str:
         *(block.text for block in overview.problems(scores) if isinstance(block, Paragraph)),
     ]
     parts = [
+        *map(captioned, macro.leading_tables(scores)),
         "Accuracy (%), mean ± sd over seeds",
         table_text(overview.accuracy_table(scores)),
-        *(
-            f"{table.caption.partition(':')[0]}\n\n{table_text(table)}"
-            for table in corpus.headline_tables(scores)
-        ),
+        *map(captioned, corpus.headline_tables(scores)),
         scores.run.scoring.signature if any(c.clusters for c in scores.cells.values()) else "",
         "\n".join(map(line_text, notes)),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def captioned(table: Table) -> str:
+    return f"{line_text(table.caption.partition(':')[0])}\n\n{table_text(table)}"
 
 
 def table_text(table: Table) -> str:

@@ -1,11 +1,16 @@
 """`corefbench compare`: what changed between two runs."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
-from corefbench.errors import CorefbenchError
+from corefbench.errors import CorefbenchError, unknown
+from corefbench.scoring.cell import Cell
+from corefbench.scoring.items import Items
 from corefbench.scoring.ranking import MEASURES, Comparison, compare_all
-from corefbench.scoring.scores import Scores
+from corefbench.scoring.scores import Scores, score_run
+from corefbench.scoring.statistics import Sample
+from corefbench.store.record import MACRO, Run
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,16 @@ class Change:
     before: float
     after: float
     test: Comparison
+    renamed: str | None = None
+    """The system's name in the second run, if it is another."""
+
+
+class _Pair(NamedTuple):
+    system: str
+    dataset: str
+    measure: str
+    before: Sample
+    after: Sample
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,46 +40,39 @@ class Changes:
     lost: list[str]
     """The scores of the first run that the second cannot answer for, in words."""
     gained: list[str]
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def between(cls, before: Scores, after: Scores) -> Self:
-        keys, pairs, lost = [], [], []
+    def between(cls, first: Run, second: Run, renamed: Mapping[str, str]) -> Self:
+        """`renamed` has the second run's name for systems of the first."""
+        before, after = score_run(first.scored_by(second.scoring)), score_run(second)
+        names = _names(before, after, renamed)
         had = {key: cell for key, cell in before.cells.items() if cell.status == "ok"}
-        if had.keys().isdisjoint(after.cells):
-            raise CorefbenchError("the two runs have no scored system and dataset in common")
+        sought = {(names[system], dataset) for system, dataset in had}
+        if sought.isdisjoint(after.cells):
+            raise CorefbenchError(
+                "the two runs have no scored system and dataset in common; for a system that was "
+                "renamed, add --pair OLD=NEW"
+            )
+        found: list[_Pair | str] = []
         for (system, dataset), old in had.items():
-            new = after.cells.get((system, dataset))
-            if new is None:
-                lost.append(f"{system} on {dataset} is not in the second run")
-            elif new.problem:
-                lost.append(f"{system} on {dataset} has no score any more: {new.problem.error}")
-            elif (
-                len(
-                    {(c.items.record.test_sha256, c.items.record.gold_mentions) for c in (old, new)}
-                )
-                > 1
-            ):
-                lost.append(f"{system} on {dataset} was tested on other items or other mentions")
-            else:
-                for measure, of in MEASURES.items():
-                    first, second = of(old), of(new)
-                    if first and second and not first.testable and second.mean < first.mean:
-                        lost.append(
-                            f"{system} on {dataset} fell from {first.mean:.2f} to "
-                            f"{second.mean:.2f} by {measure}, and one text allows no test"
-                        )
-                    elif first and second:
-                        keys.append((system, dataset, measure, first.mean, second.mean))
-                        pairs.append(("after", "before", second, first))
-                    elif first:
-                        lost.append(f"{system} on {dataset} gives no clusters any more")
+            found += _pair_cells(old, after.cells.get((names[system], dataset)))
+        found += _pair_macros(before, after, names)
+        pairs = [pair for pair in found if isinstance(pair, _Pair)]
+        tests = compare_all([("after", "before", pair.after, pair.before) for pair in pairs])
+        tested = [
+            Change(*pair[:3], pair.before.mean, pair.after.mean, test, renamed.get(pair.system))
+            for pair, test in zip(pairs, tests, strict=True)
+        ]
         gained = [
             "{} on {} has a score only in the second run".format(*key)
             for key, cell in after.cells.items()
-            if cell.status == "ok" and key not in had
+            if cell.status == "ok" and key not in sought
         ]
-        tests = zip(keys, compare_all(pairs), strict=True)
-        return cls([Change(*key, test) for key, test in tests], lost, gained)
+        notes = []
+        if first.scoring != second.scoring:
+            notes.append(f"Both runs are scored here as the second was: {second.scoring.signature}")
+        return cls(tested, [loss for loss in found if isinstance(loss, str)], gained, notes)
 
     @property
     def significant(self) -> list[Change]:
@@ -74,3 +82,55 @@ class Changes:
     def regressed(self) -> bool:
         """Whether a score fell significantly or was lost. A check that did not run is no pass."""
         return bool(self.lost) or any(change.after < change.before for change in self.significant)
+
+
+def _names(before: Scores, after: Scores, renamed: Mapping[str, str]) -> dict[str, str]:
+    earlier, later = ([system.name for system in run.systems] for run in (before, after))
+    for old, new in renamed.items():
+        if old not in earlier:
+            raise unknown("system of the first run", old, earlier)
+        if new not in later:
+            raise unknown("system of the second run", new, later)
+    return {name: renamed.get(name, name) for name in earlier}
+
+
+def _pair_cells(old: Cell, new: Cell | None) -> Iterator[_Pair | str]:
+    """A pair for each measure, or in words why there is none."""
+    system, dataset = old.system.name, old.items.name
+    if new is None:
+        yield f"{system} on {dataset} is not in the second run"
+    elif new.problem:
+        yield f"{system} on {dataset} has no score any more: {new.problem.error}"
+    elif _data(old.items) != _data(new.items):
+        yield f"{system} on {dataset} was tested on other items or other mentions"
+    else:
+        for measure, sample_of in MEASURES.items():
+            first, second = sample_of(old), sample_of(new)
+            if first and second and not first.testable and second.mean < first.mean:
+                yield (
+                    f"{system} on {dataset} fell from {first.mean:.2f} to "
+                    f"{second.mean:.2f} by {measure}, and one text allows no test"
+                )
+            elif first and second:
+                yield _Pair(system, dataset, measure, first, second)
+            elif first:
+                yield f"{system} on {dataset} gives no clusters any more"
+
+
+def _pair_macros(before: Scores, after: Scores, names: Mapping[str, str]) -> Iterator[_Pair]:
+    """A corpus that is lost or changed is reported on its own."""
+    if not before.macro or not after.macro:
+        return
+    old, new = ({i.name: _data(i) for i in run.corpora} for run in (before.macro, after.macro))
+    if old != new:
+        return
+    for system in before.macro.ranking.samples:
+        if names[system] in after.macro.ranking.samples:
+            # The second run may list the corpora in another order.
+            cells = [after.cells[names[system], dataset] for dataset in old]
+            second = Sample.average([cell.clusters.conll for cell in cells if cell.clusters])
+            yield _Pair(system, MACRO, "conll", before.macro.ranking.samples[system], second)
+
+
+def _data(items: Items) -> object:
+    return items.record.test_sha256, items.record.gold_mentions, items.works.tolist()

@@ -6,11 +6,12 @@ from typing import Any
 
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.error_kinds import KINDS, TYPES
+from corefbench.scoring.macro import Macro
 from corefbench.scoring.ranking import MEASURES
 from corefbench.scoring.scores import Scores
 from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample, interval
-from corefbench.store.record import FORMAT
+from corefbench.store.record import FORMAT, MACRO
 
 _NOT_RESULTS: Any = {
     "jobs": True,
@@ -22,16 +23,19 @@ _NOT_RESULTS: Any = {
 
 
 def results_json(scores: Scores) -> dict[str, Any]:
+    rankings = {(i.name, m): scores.ranking(i, m) for i in scores.datasets for m in MEASURES}
+    if scores.macro:
+        rankings[MACRO, "conll"] = scores.macro.ranking
     return {
         "format": FORMAT,
         "generator": "corefbench",
         "signature": scores.run.scoring.signature,
         "results": [_result(cell, scores) for cell in scores.cells.values()],
+        "macro": _macro(scores.macro) if scores.macro else [],
         "comparisons": [
-            {"dataset": items.name, "measure": measure, **asdict(comparison)}
-            for items in scores.datasets
-            for measure in MEASURES
-            for comparison in scores.ranking(items, measure).comparisons
+            {"dataset": dataset, "measure": measure, **asdict(comparison)}
+            for (dataset, measure), ranking in rankings.items()
+            for comparison in ranking.comparisons
         ],
         "shortcuts": {
             items.name: {
@@ -42,6 +46,22 @@ def results_json(scores: Scores) -> dict[str, Any]:
         },
         "run": scores.run.record.model_dump(mode="json", exclude=_NOT_RESULTS),
     }
+
+
+def _macro(macro: Macro) -> list[dict[str, Any]]:
+    return [
+        {
+            "system": system,
+            "conll": sample.mean,
+            "sd": Spread(sample.values.tolist()).sd,
+            "per_seed": sample.values.tolist(),
+            "interval": _interval(sample),
+            "level_with_best": macro.ranking.level_with_best(system),
+            "datasets": macro.names,
+            "metrics": macro.metrics[system],
+        }
+        for system, sample in macro.ranking.samples.items()
+    ]
 
 
 def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
@@ -79,7 +99,7 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
     lean = scores.leans(items)[cell.system.name]
     return result | {
         "accuracy": {**_spread(cell.accuracy), "interval": _interval(cell.sample)},
-        "level_with_best": cell.system.name in scores.ranking(items).top,
+        "level_with_best": scores.ranking(items).level_with_best(cell.system.name),
         "metrics": metrics,
         "errors": None
         if cell.errors is None

@@ -1,9 +1,11 @@
 """The scores of a whole run."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
+from corefbench.scoring.macro import Macro, macro_average
 from corefbench.scoring.outputs import judge_outputs
 from corefbench.scoring.ranking import Comparison, Ranking, compare_all
 from corefbench.store.record import FLOORS, Run, SystemRecord
@@ -24,6 +26,10 @@ class Scores:
     def systems(self) -> list[SystemRecord]:
         return [system for system in self.run.record.systems if not system.aside]
 
+    @cached_property
+    def macro(self) -> Macro | None:
+        return macro_average(self.datasets, self.cells, self.run.record.baseline)
+
     def scored(self, items: Items) -> list[Cell]:
         """The systems that have scores on a dataset."""
         return [c for c in self.cells.values() if c.items is items and c.status == "ok"]
@@ -35,7 +41,9 @@ class Scores:
 
     def ranking(self, items: Items, measure: str = "accuracy") -> Ranking:
         if (items.name, measure) not in self._rankings:
-            self._rankings[items.name, measure] = Ranking.of(self.scored(items), measure)
+            self._rankings[items.name, measure] = Ranking.of(
+                self.scored(items), measure, self.run.record.baseline
+            )
         return self._rankings[items.name, measure]
 
     def leans(self, items: Items) -> dict[str, Comparison]:

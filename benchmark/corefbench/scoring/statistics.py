@@ -27,6 +27,8 @@ class Sample:
     """By seed and document, where the percentage is a plain share of the items."""
     single_items: bool = False
     """Whether each document has one item."""
+    strata: tuple[int, ...] = ()
+    """For an average of corpora: how many of the documents, in order, are each one's."""
 
     @classmethod
     def of(cls, counts: Floats, score: Callable[[Floats], Floats]) -> "Sample":
@@ -44,6 +46,20 @@ class Sample:
         sample = cls.of(counts, lambda sums: 100 * sums[..., 0] / sums[..., 1])
         return cls(sample.values, sample.influence, hits, bool((sizes == 1).all()))
 
+    @classmethod
+    def average(cls, corpora: Sequence["Sample"]) -> "Sample":
+        """The mean of corpora that have the same seeds. Each counts the same, whatever its size.
+
+        It is taken seed by seed, since one model's luck may be the same on all of them.
+        """
+        influence = np.hstack([corpus.influence for corpus in corpora]) / len(corpora)
+        values = np.mean([corpus.values for corpus in corpora], axis=0)
+        return cls(values, influence, strata=tuple(c.influence.shape[1] for c in corpora))
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return self.strata or (self.influence.shape[1],)
+
     @property
     def mean(self) -> float:
         return float(self.values.mean())
@@ -51,7 +67,7 @@ class Sample:
     @property
     def testable(self) -> bool:
         """One document cannot tell how documents vary."""
-        return len(self.influence[0]) > 1
+        return min(self.sizes) > 1
 
     @cached_property
     def seedless_counts(self) -> NDArray[np.int64] | None:
@@ -74,9 +90,10 @@ class Sample:
 
 def _standard_error(influence: Floats, samples: Sequence[Sample]) -> tuple[float, float]:
     """The standard error and Satterthwaite's degrees of freedom."""
-    of_documents = float(influence @ influence)
-    variance = of_documents + sum(sample.seed_variance[0] for sample in samples)
-    uncertainty = of_documents**2 / (len(influence) - 1) + sum(s.seed_variance[1] for s in samples)
+    corpora = np.split(influence, np.cumsum(samples[0].sizes)[:-1])
+    terms = [(float(c @ c), float(c @ c) ** 2 / (len(c) - 1)) for c in corpora]
+    terms += [sample.seed_variance for sample in samples]
+    variance, uncertainty = map(sum, zip(*terms, strict=True))
     if variance < 1e-18:
         return 0.0, len(influence) - 1
     return math.sqrt(variance), max(1.0, variance**2 / uncertainty)
@@ -112,17 +129,32 @@ def p_value(a: Sample, b: Sample | None = None) -> float:
     return exact if a.single_items else max(exact, _student(a, b))
 
 
+def difference_interval(a: Sample, b: Sample | None = None) -> tuple[float, float] | None:
+    """Student's 95% interval of `a` minus `b`, in points. One document gives none."""
+    if not a.testable:
+        return None
+    difference, error, freedom = _difference(a, b)
+    half = error * float(stdtrit(freedom, 1 - LEVEL / 2))
+    return max(-100.0, difference - half), min(100.0, difference + half)
+
+
 def _student(a: Sample, b: Sample | None) -> float:
+    if not a.testable:
+        return 1.0
+    difference, error, freedom = _difference(a, b)
+    if abs(difference) < 1e-9:
+        return 1.0
+    return float(2 * stdtr(freedom, -abs(difference) / error)) if error else 0.0
+
+
+def _difference(a: Sample, b: Sample | None) -> tuple[float, float, float]:
+    """With its standard error and degrees of freedom."""
     samples = [a, b] if b else [a]
     if b and len(a.values) == len(b.values):
         # Variants of one model share their luck seed by seed. Pairing is valid either way.
-        samples = [Sample(a.values - b.values, a.influence - b.influence)]
+        samples = [Sample(a.values - b.values, a.influence - b.influence, strata=a.strata)]
     influence = a.influence.mean(axis=0) - (b.influence.mean(axis=0) if b else 0)
-    difference = abs(a.mean - (b.mean if b else 0))
-    if not a.testable or difference < 1e-9:
-        return 1.0
-    error, freedom = _standard_error(influence, samples)
-    return float(2 * stdtr(freedom, -difference / error)) if error else 0.0
+    return a.mean - (b.mean if b else 0), *_standard_error(influence, samples)
 
 
 def _mcnemar(differences: NDArray[np.int64]) -> float:

@@ -14,6 +14,8 @@ from corefbench.store.papers import Paper
 
 FORMAT = 1
 FLOORS = ("random", "recency", "gender-recency")
+MACRO = "macro"
+"""What stands for the macro-average where results name a dataset."""
 Status = Literal["ok", "failed", "unsupported"]
 _SCORING_FLAG = re.compile(r" --(?:singletons|match|zeros) \w+")
 
@@ -100,6 +102,8 @@ class RunRecord(BaseModel):
     jobs: list[JobRecord]
     scoring: Scoring | None = None
     """None if the user chose no setting."""
+    baseline: str | None = None
+    """The system that every other is tested against. Without one, all pairs are tested."""
     papers: list[Paper] | None = None
     """What the report sets the scores beside. None in a record from before they were kept."""
     measures: list[MeasureRecord] = []

@@ -1,5 +1,7 @@
 """What the report concludes, and `compare`."""
 
+import re
+
 import pytest
 
 import corefbench
@@ -54,7 +56,10 @@ def test_compare_tells_a_regression_from_noise(cli, plugin):
         done = cli("compare", before, after, "--fail-on-regression")
         return done.returncode, done.stdout
 
-    assert compare("run100", "run99") == (0, "0 of 1 scores changed significantly.\n")
+    status, text = compare("run100", "run99")
+    assert status == 0
+    assert text.startswith("0 of 1 scores changed significantly.\n")
+    assert re.search(r"-1.00 +-2.39 to 0.39 +0.500 +0.500 +not significant", text)
     status, text = compare("run100", "run80")
     assert status == 1
     assert "worse" in text

@@ -46,7 +46,8 @@ def test_every_table_of_a_report_compiles(plugin, workspace):
     (folder / "tables" / "awkward.tex").write_bytes(as_latex(TABLE))
     tables = sorted(folder.glob("tables/*.tex"))
     pages = "".join(page.read_text() for page in folder.rglob("*.md"))
-    assert len(tables) - 1 == len(list(folder.glob("tables/*.csv"))) == pages.count("|\n|:-")
+    shown = {file.name for file in folder.glob("tables/*.csv")} - {"scores.csv"}
+    assert len(tables) - 1 == len(shown) == pages.count("|\n|:-")
     inputs = "".join(f"\\input{{{table}}}\n\n" for table in tables)
     (workspace / "all.tex").write_text(
         f"\\documentclass{{article}}\\usepackage{{booktabs}}\\begin{{document}}{inputs}\\end{{document}}"

@@ -1,0 +1,42 @@
+"""A ranking in a table: its scores, what bold means among them, and its paired tests."""
+
+from corefbench.reporting.blocks import Inline, Strong, Table, p_text, spread_text
+from corefbench.scoring.ranking import Comparison, Ranking
+from corefbench.scoring.spread import Spread
+
+TEST_COLUMNS = ("Difference", "95% interval", "p", "Adjusted p")
+
+
+def ranked_text(ranking: Ranking, system: str) -> Inline:
+    if system not in ranking.samples:
+        return "–"
+    text = spread_text(Spread(ranking.samples[system].values.tolist()))
+    return Strong(text) if system in ranking.marked else text
+
+
+def bold_means(baseline: str | None) -> str:
+    marked = "the best and those that cannot be told from it"
+    if baseline:
+        marked = f"those that are significantly above {baseline}"
+    return f"Bold marks {marked} (paired tests with Holm's correction, at 5%)."
+
+
+def comparison_cells(test: Comparison) -> list[Inline]:
+    """Under `TEST_COLUMNS`."""
+    adjusted = p_text(test.p_adjusted)
+    return [
+        f"{test.difference:+z.2f}",
+        " to ".join(f"{bound:z.2f}" for bound in test.interval) if test.interval else "–",
+        p_text(test.p),
+        Strong(adjusted) if test.significant else adjusted,
+    ]
+
+
+def comparisons_table(name: str, measure: str, ranking: Ranking) -> Table:
+    return Table(
+        name,
+        f"{measure} of A minus that of B, in points. Holm's correction is over this table.",
+        ["A", "B", *TEST_COLUMNS],
+        [[test.a, test.b, *comparison_cells(test)] for test in ranking.comparisons],
+        text_columns=2,
+    )
