@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from corefbench.cache import CacheFolder, build_once, cache_dir
 from corefbench.data.annotation import Annotated, Example, Gold, Split
-from corefbench.data.documents import Chain, Document, Question, Span
+from corefbench.data.documents import Chain, Document, EmptyNode, Question, Span
 from corefbench.data.heads import head_of
 from corefbench.data.items import annotate, single_item
+from corefbench.data.markup import Markup, Mention
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
 from corefbench.errors import CorefbenchError
@@ -54,12 +55,15 @@ __all__ = [
     "Dataset",
     "Document",
     "DocumentSystem",
+    "EmptyNode",
     "Environment",
     "Example",
     "External",
     "Gold",
     "Isolated",
+    "Markup",
     "Measure",
+    "Mention",
     "Options",
     "Prediction",
     "Question",

@@ -14,7 +14,10 @@ class Gold:
     """The answer to a question. `predict` never receives it."""
 
     chain: Chain
-    """The mentions of the anaphor's entity in document order, the anaphor among them."""
+    """The mentions of the anaphor's entity in document order, the anaphor among them.
+
+    A zero is here as the word that stands in for it.
+    """
     rivals: tuple[Span, ...] = ()
     """Mentions of other entities. Empty in a complete document, whose other chains are rivals."""
     answer: str = ""
@@ -39,7 +42,7 @@ class Annotated:
     examples: tuple[Example, ...]
     complete: bool = False
     """Whether `chains` has every chain of the text, not only those that are asked about."""
-    markup: Markup | None = None
+    markup: Markup | None = field(default=None, compare=False)
     """The chains in full, where the annotation has heads, zeros, gaps or a tree."""
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,6 +29,12 @@ class EmptyNode:
     dependencies: tuple[tuple[float, str], ...] = ()
     """The index or position of each word that it hangs from, with the relation."""
 
+    def stand_in(self, tokens: int) -> Span:
+        """Where a span is needed: the token that it hangs from, or else its neighbour."""
+        parents = (int(p) for p, _ in self.dependencies if not p % 1 and 0 <= p < tokens)
+        token = next(parents, min(max(round(self.position), 0), tokens - 1))
+        return Span(token, token + 1)
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -46,10 +52,20 @@ class Document:
 
     They are given only with `--mentions gold`, and only to a system that sets `takes_mentions`.
     """
+    language: str = field(default="", compare=False)
+    """An ISO 639 code, such as "es". Empty if it is not known."""
+    empty_nodes: tuple[EmptyNode, ...] = ()
+    """All that the file has, in order, whether they are mentions or not."""
 
     @classmethod
     def from_sentences(
-        cls, id: str, sentences: Iterable[Sequence[str]], text: str | None = None
+        cls,
+        id: str,
+        sentences: Iterable[Sequence[str]],
+        text: str | None = None,
+        *,
+        language: str = "",
+        empty_nodes: Iterable[EmptyNode] = (),
     ) -> "Document":
         """Build a document from tokens. Without `text`, they are joined by spaces."""
         tokens: list[str] = []
@@ -68,7 +84,16 @@ class Document:
                 raise ValueError(f"token {len(offsets)}, {token!r}, is not in the text")
             offsets.append(position)
             position += len(token)
-        return cls(id, text, tuple(tokens), tuple(offsets), tuple(starts))
+        return cls(
+            id,
+            text,
+            tuple(tokens),
+            tuple(offsets),
+            tuple(starts),
+            None,
+            language,
+            tuple(empty_nodes),
+        )
 
     @property
     def sentence_spans(self) -> list[Span]:
@@ -111,3 +136,5 @@ class Question:
     """The question in words, such as "Who is She?"."""
     candidates: tuple[Span, ...] = ()
     """The annotated mentions to choose from, for a system that sets `needs_candidates`."""
+    zero: EmptyNode | None = None
+    """The anaphor, if it is a zero. Then `anaphor` is the word that stands in for it."""

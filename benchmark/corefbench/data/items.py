@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from corefbench.data.annotation import Annotated, Example, Gold
 from corefbench.data.documents import Chain, Document, Question, Span
 from corefbench.data.heads import head_of
+from corefbench.data.languages import may_be_english
 
 _PERSONAL = "he him his himself she her hers herself they them their theirs themselves"
 _NEUTER = ("it", "its", "itself")
@@ -12,10 +13,13 @@ THIRD_PERSON = frozenset([*_PERSONAL.split(), *_NEUTER])
 
 
 def annotate(document: Document, chains: Iterable[Iterable[tuple[int, int]]]) -> Annotated:
-    """A complete document. Each third-person pronoun with an earlier mention is an item."""
+    """A complete document. Each English third-person pronoun with an earlier mention is an item.
+
+    A document that is known to be in another language gets none.
+    """
     ordered = sorted(filter(None, (tuple(sorted({Span(*s) for s in chain})) for chain in chains)))
     examples = []
-    for chain in ordered:
+    for chain in ordered if may_be_english(document.language) else ():
         named = None
         for index, span in enumerate(chain):
             if not _is_pronoun(document, span):

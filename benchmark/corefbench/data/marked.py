@@ -42,6 +42,11 @@ class Marked:
     parents: Sequence[int] = ()
     """Each token's parent in the dependency tree, -1 for a root."""
     empty_nodes: Sequence[EmptyNode] = ()
+    language: str = ""
+    tags: Sequence[str] = ()
+    """Each token's universal part of speech, in a format that has a column for it."""
+    third_person: Collection[float] = ()
+    """The pronouns that are tagged so, and the empty nodes that are not tagged otherwise."""
 
     def __post_init__(self) -> None:
         check_size(self.where, "tokens", len(self.tokens or ()), MAX_TOKENS)

@@ -6,6 +6,13 @@ from typing import Any
 
 from corefbench.data.documents import EmptyNode, Span
 
+Place = tuple[float, float]
+"""A mention as items see it: a span, or for a zero its position twice. These sort in order."""
+
+
+def is_zero(place: Place) -> bool:
+    return bool(place[0] % 1)
+
 
 @dataclass(frozen=True, slots=True)
 class Mention:
@@ -31,6 +38,10 @@ class Mention:
             end += 1
         return Span(start, end)
 
+    @property
+    def place(self) -> Place:
+        return self.span or (self.words[0], self.words[0])
+
 
 @dataclass(frozen=True, slots=True)
 class Markup:
@@ -44,15 +55,46 @@ class Markup:
     """In a key whose items come from its tags: each token's universal part of speech."""
 
     @property
-    def spans(self) -> list[list[Span]]:
-        """The chains without their zeros. A span that comes again stays where it is first seen."""
-        seen: set[Span] = set()
+    def places(self) -> list[dict[Place, Mention]]:
+        """Each chain's mentions by their places. A place stays where it is first seen."""
+        seen: set[Place] = set()
         chains = []
         for chain in self.chains:
-            spans = dict.fromkeys(mention.span for mention in chain)
-            chains.append([span for span in spans if span and span not in seen])
-            seen.update(chains[-1])
+            places = {}
+            for mention in chain:
+                if (place := mention.place) not in seen:
+                    seen.add(place)
+                    places[place] = mention
+            chains.append(places)
         return list(filter(None, chains))
+
+    @property
+    def spans(self) -> list[list[Span]]:
+        """The chains without their zeros."""
+        chains = [[place for place in chain if isinstance(place, Span)] for chain in self.places]
+        return [chain for chain in chains if chain]
+
+    def describes(self, chains: Iterable[Iterable[Span]]) -> bool:
+        return set(map(frozenset, self.spans)) == set(map(frozenset, chains))
+
+    def check(self, tokens: int) -> None:
+        """Raise ValueError unless it fits a document of that many tokens."""
+        positions = {node.position for node in self.empty_nodes}
+        for position in positions:
+            if not (-1 < position < tokens and position % 1):
+                raise ValueError(f"an empty node lies between two tokens, and not at {position}")
+        for mention in (mention for chain in self.chains for mention in chain):
+            words = mention.words
+            known = (word in positions if word % 1 else 0 <= word < tokens for word in words)
+            if not words or not all(known) or list(words) != sorted(set(words)):
+                raise ValueError(
+                    f"{str(words)[:60]} are not a mention's words: give indices of the {tokens}"
+                    " tokens and positions of empty nodes, in order"
+                )
+            if mention.head is not None and mention.head not in words:
+                raise ValueError(f"the head {mention.head} is not among its mention's words")
+        if {len(self.parents), len(self.tags)} - {0, tokens}:
+            raise ValueError(f"parents and tags need a value for each of the {tokens} tokens")
 
     @property
     def has_heads(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from corefbench.data.markup import Markup
 
@@ -13,7 +13,8 @@ Per = Literal["question", "document"]
 class Prediction:
     """What a system says: `clusters`, an `antecedent`, an `answer` word, or none of them."""
 
-    clusters: Sequence[Sequence[tuple[int, int]]] | None = None
+    clusters: Sequence[Sequence[Any]] | None = None
+    """A mention is a span `(start, end)`, an `EmptyNode` for a zero, or a `Mention`."""
     antecedent: tuple[int, int] | None = None
     answer: str | None = None
     attention: Sequence[Sequence[float]] | None = None

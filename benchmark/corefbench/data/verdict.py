@@ -19,3 +19,5 @@ class Verdict(NamedTuple):
     """The answer word or the error, where the system gave one."""
     rivals: int = 0
     """How many annotated rivals the cluster holds."""
+    zero: bool = False
+    """The choice is a zero, and `choice` is the word that stands in for it."""

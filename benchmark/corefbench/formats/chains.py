@@ -7,6 +7,7 @@ from pathlib import Path
 from corefbench.data.marked import Marked
 from corefbench.errors import CorefbenchError
 from corefbench.formats import conll, conllu, json_chains, records
+from corefbench.formats.jsonl import with_markup
 from corefbench.formats.pairing import check_tokens, find_responses
 from corefbench.formats.reading import AS_WRITTEN, Reading
 from corefbench.formats.repeats import keep_first
@@ -25,7 +26,7 @@ def read_chains(path: Path, reading: Reading = AS_WRITTEN) -> list[Marked]:
             f"{path}: the key has no mentions, so every response would score 0;"
             " is it a blind test file?"
         )
-    return keep_first(documents)
+    return list(map(with_markup, keep_first(documents)))
 
 
 def read_responses(
@@ -43,7 +44,7 @@ def read_responses(
         found = {k: documents[r] for k, r in find_responses(keys, documents, file, needed).items()}
         for k, response in found.items():
             check_tokens(keys[k], response)
-    found = dict(zip(found, keep_first(list(found.values())), strict=True))
+    found = dict(zip(found, map(with_markup, keep_first(list(found.values()))), strict=True))
     if not any(response.chains for response in found.values()):
         _log.warning("%s: the response is empty: no document has a mention", file)
     return [found.get(k) for k in range(needed)]

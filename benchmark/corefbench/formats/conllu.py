@@ -5,10 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import ceil, floor
+from pathlib import PurePath
+from sys import intern
 
 from corefbench.data.annotation import Annotated
 from corefbench.data.documents import EmptyNode, Span
 from corefbench.data.heads import head_of
+from corefbench.data.languages import language_code
 from corefbench.data.marked import (
     MAX_TOKENS,
     MAX_WORDS,
@@ -24,6 +27,8 @@ from corefbench.formats import brackets
 
 _FIRST_WORD = re.compile(r"^1\t(?:[^\t\n]*\t){5}(?:\d+|_)\t|^#\s*(?:newdoc|sent_id)\b", re.M)
 _COMMENT = re.compile(r"#\s*(newdoc|global\.Entity|text|corefbench)(?:\s+id)?\s*(?:=(.*))?")
+_LANGUAGE = re.compile(r"#\s*(?:meta::)?lang(?:uage)?\s*=(.*)")
+_UD_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-(?:coref)?ud\b")
 _ID = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 _PART = re.compile(r"(.*)\[(\d{1,4})/(\d{1,4})\]")
@@ -40,7 +45,10 @@ class _Draft:
     line: int
     name: str = ""
     note: tuple[int, str] | None = None
+    language: str = ""
     tokens: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    third_person: set[float] = field(default_factory=set)
     lines: list[int] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
@@ -58,7 +66,9 @@ def recognise(text: str) -> bool:
 
 def read(text: str, file: str) -> list[Marked]:
     documents = []
-    draft = _Draft(file, 1)
+    named = _UD_NAME.match(PurePath(file).name)
+    default = named[1] if named else ""
+    draft = _Draft(file, 1, language=default)
     fields: Sequence[str] = _FIELDS
     begun = False
     sentence = ""
@@ -69,13 +79,18 @@ def read(text: str, file: str) -> list[Marked]:
             if comment[1] == "newdoc":
                 if begun or draft.tokens:
                     documents.append(_finish(draft, fields))
-                draft, begun = _Draft(file, number, value), True
+                draft, begun = _Draft(file, number, value, language=default), True
             elif comment[1] == "global.Entity":
                 fields = value.split("-")
             elif comment[1] == "text":
                 sentence = value
             else:
                 draft.note = number, value
+        elif language := _LANGUAGE.fullmatch(line):
+            # Later in a document it is about one sentence, such as a quotation.
+            if not draft.tokens:
+                draft.language = language_code(language[1])
+                default = default if begun else draft.language
         elif line and line[0] != "#" and (begun or draft.tokens or line[0].isdigit()):
             _add_row(draft, line.split("\t"), number)
     if not text.endswith("\n\n"):
@@ -125,6 +140,8 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
         pairs = (dependency.partition(":") for dependency in row[8].split("|"))
         parents = [(_position(at, start), b) for a, _, b in pairs if (at := _ID.fullmatch(a))]
         draft.empty_nodes[position] = EmptyNode(position, tuple(parents))
+        if not {"Person=1", "Person=2"} & set(row[5].split("|")):
+            draft.third_person.add(position)
     elif id[2] == "-":
         draft.multiwords.append((size, start + int(id[3]), row[1]))
         if "SpaceAfter=No" in misc:
@@ -134,6 +151,9 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
             check_size(f"{draft.file}:{draft.line}", "tokens", size + 1, MAX_TOKENS)
         draft.tokens.append(row[1] or NO_WORD)
         draft.lines.append(line)
+        draft.tags.append(intern(row[3]))
+        if row[3] in ("PRON", "DET") and _is_third_person(row[3], row[5]):
+            draft.third_person.add(size)
         parent = int(row[6]) if row[6].isdecimal() and len(row[6]) < 7 else 0
         draft.parents.append(start + parent - 1 if parent else -1)
         if "SpaceAfter=No" in misc:
@@ -142,6 +162,16 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
         if id[2] == "-":
             raise CorefbenchError(f"{draft.file}:{line}: Entity belongs on a word, not on a range")
         draft.marks += [(position, line, value) for value in _ENTITY.findall(misc)]
+
+
+def _is_third_person(tag: str, column: str) -> bool:
+    """Whether the features are those of a personal or possessive pronoun of the third person."""
+    features = dict(feature.partition("=")[::2] for feature in column.split("|"))
+    personal = "Prs" in features.get("PronType", "Prs" if tag == "PRON" else "")
+    possessive = features.get("Poss") == "Yes" and "PronType" not in features
+    # Some treebanks give a possessive's person as that of the possessor.
+    person = features.get("Person", features.get("Person[psor]"))
+    return (personal or possessive) and person == "3"
 
 
 def _position(id: re.Match[str], start: int) -> float:
@@ -169,6 +199,9 @@ def _finish(draft: _Draft, fields: Sequence[str]) -> Marked:
         heads=heads,
         parents=draft.parents if max(draft.parents, default=-1) >= 0 else (),
         empty_nodes=[node for _, node in sorted(draft.empty_nodes.items())],
+        language=draft.language,
+        tags=draft.tags,
+        third_person=draft.third_person,
     )
 
 

@@ -4,17 +4,21 @@ It holds everything about a document, so run folders keep their test data in it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import orjson
 import pydantic
 
 from corefbench.data.annotation import Annotated, Example, Gold
-from corefbench.data.documents import Chain, Document, Question, Span
+from corefbench.data.documents import Chain, Document, EmptyNode, Question, Span
+from corefbench.data.languages import language_code, may_be_english
+from corefbench.data.marked import Marked, mention_of
+from corefbench.data.markup import Markup, empty_nodes_from_json
 from corefbench.errors import CorefbenchError, first_fault
 
 _Pair = tuple[int, int]
-OUR_KEYS = ("text", "complete", "questions")
+OUR_KEYS = ("text", "complete", "questions", "language", "markup")
 
 
 class Line(pydantic.BaseModel, defer_build=True, coerce_numbers_to_str=True):
@@ -33,12 +37,20 @@ class _Item(pydantic.BaseModel, defer_build=True):
     answer: str = ""
     support: list[int] = []
     slices: dict[str, str] = {}
+    zero: float | None = None
 
 
-class _Note(Line):
+class _Markup(Line):
+    markup: Markup | None = None
+
+
+class _Note(_Markup):
     text: str | None = None
     complete: bool = True
     questions: list[_Item] | None = None
+    language: Any = None
+    empty_nodes: list[EmptyNode] = []
+    item_chains: list[list[_Pair]] = []
 
 
 L = TypeVar("L", bound=Line)
@@ -65,15 +77,18 @@ def restore(note: str, where: str, plain: Document) -> tuple[Annotated, bool]:
         raise CorefbenchError(f"{where}: sentences does not have the document's tokens")
     if record.questions is None and not record.complete:
         raise CorefbenchError(f"{where}: a document that is not complete needs questions")
+    check_spans(where, "item_chains", (p for c in record.item_chains for p in c), plain.tokens)
+    record.language = language_code(record.language) or plain.language
+    numbered = [set(chain) for chain in (*record.clusters, *record.item_chains)]
     for item in record.questions or ():
         about = f"question {item.id[:60]!r}"
-        chain = item.chain
-        if isinstance(chain, int):
-            if not 0 <= chain < len(record.clusters):
-                raise CorefbenchError(f"{where}: {about} is in cluster {chain}, which is not there")
-            chain = record.clusters[chain]
-        else:
-            check_spans(where, about, chain, plain.tokens)
+        if not isinstance(item.chain, int):
+            check_spans(where, about, item.chain, plain.tokens)
+        elif not 0 <= item.chain < len(numbered):
+            raise CorefbenchError(
+                f"{where}: {about} is in cluster {item.chain}, which is not there"
+            )
+        chain = numbered[item.chain] if isinstance(item.chain, int) else item.chain
         check_spans(where, about, item.rivals, plain.tokens)
         if item.anaphor not in chain:
             raise CorefbenchError(f"{where}: the anaphor of {about} is not in its chain")
@@ -85,6 +100,28 @@ def restore(note: str, where: str, plain: Document) -> tuple[Annotated, bool]:
         return decode(record.model_dump()), listed
     except ValueError as error:
         raise CorefbenchError(f"{where}: {error}") from None
+
+
+def with_markup(marked: Marked) -> Marked:
+    """The document with its note's heads, zeros and gaps, as long as the note fits its spans."""
+    if not marked.note or '"markup"' not in marked.note[1]:
+        return marked
+    where = f"{marked.file}:{marked.note[0]}"
+    markup = validate(_Markup, load(marked.note[1], where), where).markup
+    if not markup or not markup.describes(marked.spans):
+        return marked
+    try:
+        markup.check(len(marked.tokens or ()))
+    except ValueError as error:
+        raise CorefbenchError(f"{where}: {error}") from None
+    mentions = [mention for chain in markup.chains for mention in chain]
+    return replace(
+        marked,
+        chains=[[mention_of(mention.words) for mention in chain] for chain in markup.chains],
+        heads={mention_of(m.words): m.head for m in mentions if m.head is not None},
+        parents=markup.parents,
+        empty_nodes=markup.empty_nodes,
+    )
 
 
 def load(line: str, where: str) -> dict[str, Any]:
@@ -120,17 +157,23 @@ def check_spans(
             )
 
 
+def same(a: Annotated, b: Annotated) -> bool:
+    """Comparing the entries themselves would go through a whole chain for each item."""
+    return _record(a) == _record(b)
+
+
 def write(entries: Iterable[Annotated]) -> Iterator[str]:
     for entry in entries:
         yield orjson.dumps(_record(entry), option=orjson.OPT_APPEND_NEWLINE).decode()
 
 
 def _record(entry: Annotated) -> dict[str, Any]:
-    numbers = {chain: number for number, chain in enumerate(entry.chains)}
-    return {
-        "doc_key": entry.document.id,
-        "text": entry.document.text,
-        "sentences": entry.document.sentences,
+    document = entry.document
+    chains, item_chains = _number_chains(entry)
+    record = {
+        "doc_key": document.id,
+        "text": document.text,
+        "sentences": document.sentences,
         "clusters": [_inclusive(chain) for chain in entry.chains],
         "complete": entry.complete,
         "questions": [
@@ -138,35 +181,75 @@ def _record(entry: Annotated) -> dict[str, Any]:
                 "id": question.id,
                 "question": question.text,
                 "anaphor": (question.anaphor.start, question.anaphor.end - 1),
-                # A chain is spelled out once, or a long one would be repeated for each pronoun.
-                "chain": numbers[gold.chain] if gold.chain in numbers else _inclusive(gold.chain),
+                "chain": chains[id(gold.chain)],
                 "rivals": _inclusive(gold.rivals),
                 "answer": gold.answer,
                 "support": gold.support,
                 "slices": dict(gold.slices),
+                **({"zero": question.zero.position} if question.zero else {}),
             }
             for question, gold in entry.examples
         ],
     }
+    # Plain English text has none of these keys, which keeps the hash that it is known by.
+    others = {
+        "language": None if may_be_english(document.language) else document.language,
+        "empty_nodes": document.empty_nodes,
+        "item_chains": item_chains,
+        "markup": entry.markup,
+    }
+    return record | {key: value for key, value in others.items() if value}
+
+
+def _number_chains(entry: Annotated) -> tuple[dict[int, int | list[_Pair]], list[list[_Pair]]]:
+    """How items refer to each chain, by its `id`, and the chains that follow `clusters`.
+
+    A chain is spelled out and hashed once, or a long one would be for each of its pronouns.
+    """
+    numbers = {chain: number for number, chain in enumerate(entry.chains)}
+    references: dict[int, int | list[_Pair]] = {}
+    further: list[list[_Pair]] = []
+    for key, chain in {id(gold.chain): gold.chain for _, gold in entry.examples}.items():
+        if chain not in numbers and entry.markup:
+            numbers[chain] = len(entry.chains) + len(further)
+            further.append(_inclusive(chain))
+        references[key] = numbers[chain] if chain in numbers else _inclusive(chain)
+    return references, further
 
 
 def decode(record: dict[str, Any]) -> Annotated:
-    """The inverse of `write`, for one line that is known to be well formed."""
-    document = Document.from_sentences(record["doc_key"], record["sentences"], record["text"])
+    """The inverse of `write`, for one line. ValueError if its parts do not fit together."""
+    document = Document.from_sentences(
+        record["doc_key"],
+        record["sentences"],
+        record["text"],
+        language=record.get("language", ""),
+        empty_nodes=empty_nodes_from_json(record.get("empty_nodes", ())),
+    )
+    nodes = {node.position: node for node in document.empty_nodes}
     chains = tuple(map(half_open, record["clusters"]))
+    numbered = (*chains, *map(half_open, record.get("item_chains", ())))
     examples = []
     for item in record["questions"]:
         (anaphor,) = half_open([item["anaphor"]])
-        chain = item["chain"]
+        chain, zero = item["chain"], item.get("zero")
+        if zero is not None and zero not in nodes:
+            raise ValueError(f"the zero {zero} is not among the empty_nodes")
         gold = Gold(
-            chains[chain] if isinstance(chain, int) else half_open(chain),
+            numbered[chain] if isinstance(chain, int) else half_open(chain),
             half_open(item["rivals"]),
             item["answer"],
             tuple(item["support"]),
             item["slices"],
         )
-        examples.append(Example(Question(item["id"], document, anaphor, item["question"]), gold))
-    return Annotated(document, chains, tuple(examples), record["complete"])
+        question = Question(item["id"], document, anaphor, item["question"], (), nodes.get(zero))
+        examples.append(Example(question, gold))
+    markup = Markup.from_json(record["markup"]) if record.get("markup") else None
+    if markup:
+        markup.check(len(document.tokens))
+        if not markup.describes(chains):
+            raise ValueError("markup no longer fits the clusters; delete it")
+    return Annotated(document, chains, tuple(examples), record["complete"], markup)
 
 
 def _inclusive(spans: Iterable[Span]) -> list[tuple[int, int]]:

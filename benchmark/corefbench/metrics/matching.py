@@ -68,15 +68,21 @@ class Side:
 
 def align(key: Side, response: Side, match: Match, zeros: Zeros) -> list[list[Hashable]]:
     """The response's chains, with each mention that matches one of the key replaced by it."""
-    by_dependency = zeros == "dependency" and key.empty_nodes and response.empty_nodes
-    if match == "exact" and not by_dependency:
+    if match == "exact" and not (key.empty_nodes and response.empty_nodes):
         return [list(chain) for chain in response.chains]
+    paired = twins(key, response, match, zeros)
+    # What is left must not pass for a key mention that has the same words.
+    return [[paired.get(mention, (mention,)) for mention in chain] for chain in response.chains]
+
+
+def twins(key: Side, response: Side, match: Match, zeros: Zeros) -> dict[Mention, Mention]:
+    """The mention of the key that each mention of the response matches, if there is one."""
     keys, responses = _heads(key, key), _heads(response, key)
-    twins: dict[Mention, Mention] = {}
+    paired: dict[Mention, Mention] = {}
 
     def settle(pairs: Iterable[tuple[Mention, Mention]]) -> None:
         for ours, theirs in list(pairs):
-            twins[theirs] = ours
+            paired[theirs] = ours
             del keys[ours], responses[theirs]
 
     def best(weighed: _Weighed) -> list[tuple[Mention, Mention]]:
@@ -89,13 +95,12 @@ def align(key: Side, response: Side, match: Match, zeros: Zeros) -> list[list[Ha
         weights = {(k, r): weight for k, r, weight in candidates if weight}
         return [(rows[k], columns[r]) for k, r in best_pairs(weights)]
 
-    if by_dependency:
+    if zeros == "dependency" and key.empty_nodes and response.empty_nodes:
         settle(best(_by_dependency(key, response, keys, responses)))
     settle((m, m) for m in keys if m in responses and (match != "head" or keys[m] == responses[m]))
     if match != "exact":
         settle(best((_by_head if match == "head" else _by_part)(keys, responses)))
-    # What is left must not pass for a key mention that has the same words.
-    return [[twins.get(mention, (mention,)) for mention in chain] for chain in response.chains]
+    return paired
 
 
 def _heads(document: Side, key: Side) -> _Heads:
@@ -106,7 +111,7 @@ def _heads(document: Side, key: Side) -> _Heads:
     heads = {}
     for mention in sorted((m for chain in document.chains for m in chain), key=_order):
         head = document.heads.get(mention, key.heads.get(mention))
-        heads[mention] = _guess_head(mention, key) if head is None else head
+        heads[mention] = guess_head(mention, key) if head is None else head
     return heads
 
 
@@ -116,7 +121,7 @@ def _order(mention: Mention) -> tuple[float, float, int]:
     return min(mention), max(mention), len(mention)
 
 
-def _guess_head(mention: Mention, key: Side) -> float:
+def guess_head(mention: Mention, key: Side) -> float:
     words = words_of(mention)
     tokens = (
         range(*mention) if isinstance(mention, Span) else sorted(int(w) for w in words if not w % 1)

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from corefbench.data.annotation import Split
-from corefbench.data.documents import Document
+from corefbench.data.documents import Document, EmptyNode
+from corefbench.data.markup import Markup, Mention
 from corefbench.data.prediction import Output, Per, Prediction
 from corefbench.errors import CorefbenchError
 
@@ -56,9 +57,11 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
     if not isinstance(given, Prediction):
         raise TypeError(f"it is a {type(given).__name__}; wrap it in corefbench.Prediction")
     said = [name for name in _ANSWERS if getattr(given, name) is not None]
+    if given.markup is not None and given.clusters is None:
+        said.append("markup")
     if len(said) > 1:
         raise ValueError(f"it has {' and '.join(said)}; give only one of them")
-    if per == "document" and said and given.clusters is None:
+    if per == "document" and {"antecedent", "answer"} & set(said):
         raise ValueError("a DocumentSystem is asked no question; give clusters")
     if given.answer is not None and not isinstance(given.answer, str):
         raise TypeError(f"the answer {given.answer!r} is not a string; give the word")
@@ -69,8 +72,17 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
 
     aligner = Aligner(document, given.characters)
     clusters = antecedent = links = attention = None
-    if given.clusters is not None:
-        clusters = [aligner.spans(cluster) for cluster in given.clusters]
+    markup = None
+    if given.markup is not None:
+        markup = _plain_markup(given.markup, document)
+    elif given.clusters is not None:
+        listed = [list(cluster) for cluster in given.clusters]
+        if any(isinstance(m, Mention | EmptyNode) for cluster in listed for m in cluster):
+            markup = _plain_markup(_spell_out(listed, aligner, document), document)
+        else:
+            clusters = [aligner.spans(cluster) for cluster in listed]
+    if markup:
+        clusters = [[(start, end) for start, end in chain] for chain in markup.spans]
     if given.antecedent is not None:
         antecedent = next(iter(aligner.spans([given.antecedent])), None)
     widened = aligner.widened + operator.index(given.widened)
@@ -82,8 +94,65 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
         attention = [_weights(row, document) for row in given.attention]
     answer = None if given.answer is None else str(given.answer)
     return Prediction(
-        clusters, antecedent, answer, attention, links=links, widened=widened, unaligned=unaligned
+        clusters,
+        antecedent,
+        answer,
+        attention,
+        links=links,
+        widened=widened,
+        unaligned=unaligned,
+        markup=markup,
     )
+
+
+def _spell_out(clusters: list[list[Any]], aligner: "Aligner", document: Document) -> Markup:
+    """As in CoNLL-U's brackets, a mention holds the empty nodes that lie between its tokens."""
+    own = [m for cluster in clusters for m in cluster if isinstance(m, EmptyNode)]
+    nodes = {node.position: node for node in (*document.empty_nodes, *own)}
+    after: dict[float, list[float]] = {}
+    for position in nodes:
+        after.setdefault(position // 1, []).append(position)
+
+    def filled(words: Iterable[float], head: float | None = None) -> Mention:
+        members = set(words)
+        if not any(word % 1 for word in members):
+            members.update([p for w in members if w + 1 in members for p in after.get(w, ())])
+        return Mention(tuple(sorted(members)), head)
+
+    def mentions(given: object) -> list[Mention]:
+        if isinstance(given, EmptyNode):
+            return [Mention((given.position,), given.position)]
+        if isinstance(given, Mention):
+            return [filled(given.words, given.head)]
+        return [filled(range(*span)) for span in aligner.spans([given])]
+
+    chains = (tuple(m for given in cluster for m in mentions(given)) for cluster in clusters)
+    return Markup(tuple(chains), tuple(nodes[position] for position in sorted(nodes)))
+
+
+def _plain_markup(given: object, document: Document) -> Markup:
+    if not isinstance(given, Markup):
+        raise TypeError(f"its markup is a {type(given).__name__}; give clusters")
+    chains = (
+        tuple(
+            Mention(tuple(map(_position, m.words)), None if m.head is None else _position(m.head))
+            for m in chain
+        )
+        for chain in given.chains
+    )
+    nodes = (
+        EmptyNode(_position(n.position), tuple((_position(a), str(b)) for a, b in n.dependencies))
+        for n in given.empty_nodes
+    )
+    markup = Markup(tuple(chains), tuple(nodes))
+    markup.check(len(document.tokens))
+    return markup
+
+
+def _position(given: float) -> float:
+    if not math.isfinite(given):
+        raise ValueError(f"{given} is not the position of a word")
+    return float(given) if given % 1 else int(given)
 
 
 def _choices(given: Prediction) -> tuple[bool | None, ...] | None:

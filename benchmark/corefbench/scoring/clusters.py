@@ -77,12 +77,6 @@ def score_chains(
     return metrics.summarise(np.sum([metrics.count([], []), *counts], axis=0))
 
 
-def chains_of(prediction: Prediction) -> list[list[Span]]:
-    """A span that is given twice stays where it is first seen, as in the CoNLL scorer."""
-    clusters = prediction.clusters or ()
-    return metrics.without_repeats([Span(*pair) for pair in cluster] for cluster in clusters)
-
-
 def mean_of(seeds: Sequence[Scored]) -> Scored:
     return {
         metric: {name: fmean(seed[metric][name] for seed in seeds) for name in values}

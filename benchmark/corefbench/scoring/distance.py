@@ -18,7 +18,7 @@ class Bins:
     @classmethod
     def for_gold(cls, distances: Sequence[int]) -> "Bins":
         """The tail holds at most 1% of the gold distances, and depends on no system."""
-        return cls(max(5, int(np.percentile(distances, 99, method="higher")) + 1))
+        return cls(max(5, int(np.percentile(distances or [0], 99, method="higher")) + 1))
 
     @property
     def labels(self) -> list[str]:

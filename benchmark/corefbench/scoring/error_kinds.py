@@ -4,13 +4,13 @@ The kinds follow Kummerfeld and Klein, "Error-Driven Analysis of Challenges in C
 Resolution" (2013). docs/metric.md has the rules.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 from corefbench.data.annotation import Annotated
-from corefbench.data.documents import Span
-from corefbench.data.heads import head_of
 from corefbench.data.items import THIRD_PERSON
-from corefbench.scoring.judging import Mentions
+from corefbench.data.markup import Place, is_zero
+from corefbench.metrics import without_repeats
+from corefbench.scoring.gold_mentions import Mentions, Predicted, SpanView
 
 KINDS = ("missing mention", "extra mention", "wrong span", "split entity", "merged entity")
 TYPES = ("pronoun", "name", "nominal")
@@ -20,22 +20,23 @@ _PRONOUNS = THIRD_PERSON | frozenset(
 )
 
 
-def find_errors(entry: Annotated, chains: Sequence[Sequence[Span]]) -> list[tuple[str, str]]:
+def find_errors(entry: Annotated, view: SpanView, given: Predicted) -> list[tuple[str, str]]:
     """The kind of each error, and the type of its mention."""
-    tokens = entry.document.tokens
-    return [(kind, _type_of(tokens, span)) for kind, span in _errors(entry, chains)]
+    return [(kind, _type_of(view, place)) for kind, place in _errors(entry, view, given)]
 
 
-def _errors(entry: Annotated, chains: Sequence[Sequence[Span]]) -> Iterator[tuple[str, Span]]:
-    entity = {span: number for number, chain in enumerate(entry.chains) for span in chain}
+def _errors(entry: Annotated, view: SpanView, given: Predicted) -> Iterator[tuple[str, Place]]:
+    entity = {span: number for number, chain in enumerate(view.chains) for span in chain}
     # Of rivals we know only that they are outside the chain, so they count as one entity.
-    known = {span: -1 for _, gold in entry.examples for span in gold.rivals} | entity
+    known: dict[Place, int] = {span: -1 for _, gold in entry.examples for span in gold.rivals}
+    known |= entity
+    chains = without_repeats(given.clusters)
     predicted = {span: number for number, chain in enumerate(chains) for span in chain}
     cluster = {span: number for span, number in predicted.items() if span in known}
     if inexact := sorted(predicted.keys() - known.keys()):
-        unfound = Mentions(entry.document.tokens, known.keys() - cluster.keys())
+        unfound = Mentions(view, known.keys() - cluster.keys())
         for span in inexact:
-            meant = unfound.match(span)
+            meant = unfound.match(span, given.heads.get(span))
             if meant in known and meant not in cluster:
                 cluster[meant] = predicted[span]
                 yield "wrong span", meant
@@ -48,8 +49,8 @@ def _errors(entry: Annotated, chains: Sequence[Sequence[Span]]) -> Iterator[tupl
 
 
 def _new_parts(
-    spans: Iterable[Span], whole: Mapping[Span, int], part: Mapping[Span, int]
-) -> Iterator[Span]:
+    spans: Iterable[Place], whole: Mapping[Place, int], part: Mapping[Place, int]
+) -> Iterator[Place]:
     """The first mention of each part of a whole, apart from its first part."""
     seen: dict[int, set[int]] = {}
     for span in sorted(spans):
@@ -59,7 +60,16 @@ def _new_parts(
             yield span
 
 
-def _type_of(tokens: Sequence[str], span: Span) -> str:
-    if span.end - span.start == 1 and tokens[span.start].lower() in _PRONOUNS:
+def _type_of(view: SpanView, place: Place) -> str:
+    if is_zero(place):
         return "pronoun"
-    return "name" if tokens[head_of(tokens, span)][:1].isupper() else "nominal"
+    head, alone = view.head(place), place[1] - place[0] == 1
+    if view.tags:
+        tag = "" if head % 1 else view.tags[int(head)]
+        pronoun, name = tag in ("PRON", "DET"), tag == "PROPN"
+    else:
+        word = view.document.tokens[int(head)]
+        pronoun, name = word.lower() in _PRONOUNS, word[:1].isupper()
+    if pronoun and alone:
+        return "pronoun"
+    return "name" if name else "nominal"

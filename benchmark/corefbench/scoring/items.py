@@ -13,9 +13,9 @@ from corefbench.data.annotation import Split
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
 from corefbench.metrics.settings import Scoring
-from corefbench.scoring.clusters import chains_of
 from corefbench.scoring.distance import Bins
 from corefbench.scoring.error_kinds import find_errors
+from corefbench.scoring.gold_mentions import Predicted, view_of
 from corefbench.scoring.judging import Judge, judges_of
 from corefbench.scoring.statistics import Sample
 from corefbench.store.record import DatasetRecord
@@ -36,7 +36,8 @@ class Items:
         self.record = record
         self.name = record.name
         self.split = split
-        self.by_document = [judges_of(entry) for entry in split.entries]
+        self.views = [view_of(entry) for entry in split.entries]
+        self.by_document = list(map(judges_of, split.entries, self.views))
         self.judges = [judge for judges in self.by_document for judge in judges]
         distances = [judge.distance for judge in self.judges]
         self.distances = np.array(distances)
@@ -46,7 +47,8 @@ class Items:
         _, self._work_of_item, self.sizes = np.unique(
             of_items, return_inverse=True, return_counts=True
         )
-        self.labels = set.intersection(*(set(gold.slices) for _, gold in split.examples))
+        labels = [set(gold.slices) for _, gold in split.examples]
+        self.labels = set.intersection(*labels) if labels else set()
         """The slice labels that every item has."""
         self.bins = Bins.for_gold(distances)
         self.gold_bins = self.bins.index(distances)
@@ -74,17 +76,20 @@ class Items:
         for number, (entry, judges, prediction) in enumerate(documents):
             key = number, orjson.dumps(prediction, default=list)
             if key not in seen:
-                errors = find_errors(entry, chains_of(prediction))
-                seen[key] = Judged(_verdicts(judges, prediction), errors)
+                predicted = self.views[number].predicted(prediction)
+                errors = find_errors(entry, self.views[number], predicted)
+                seen[key] = Judged(_verdicts(judges, prediction, predicted), errors)
             yield seen[key]
 
 
-def _verdicts(judges: Sequence[Judge], prediction: Prediction) -> list[Verdict]:
+def _verdicts(
+    judges: Sequence[Judge], prediction: Prediction, predicted: Predicted
+) -> list[Verdict]:
     verdicts = []
     mentions = clusters = None
     for judge in judges:
         if judge.mentions is not mentions:
             mentions = judge.mentions
-            clusters = mentions.group(prediction.clusters or ())
+            clusters = mentions.group(predicted)
         verdicts.append(judge.verdict(prediction, clusters))
     return verdicts

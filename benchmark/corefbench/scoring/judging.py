@@ -1,64 +1,37 @@
 """Single-chain accuracy: judge one prediction against one item. docs/metric.md has the rules."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 
 from corefbench.data.annotation import Annotated, Example
-from corefbench.data.documents import Document, Span
 from corefbench.data.heads import head_of
+from corefbench.data.markup import Place, is_zero
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import CATAPHORA, NO_DISTANCE, Outcome, Verdict
-
-
-class Mentions:
-    """Gold mentions, and which of them a predicted span stands for."""
-
-    def __init__(self, tokens: Sequence[str], spans: Iterable[Span]) -> None:
-        self._tokens = tokens
-        self.heads = {span: head_of(tokens, span) for span in spans}
-        self._by_head: dict[int, list[Span]] = defaultdict(list)
-        for span, head in self.heads.items():
-            self._by_head[head].append(span)
-
-    def match(self, predicted: Sequence[int]) -> Span:
-        """The gold mention with this span, or the closest with its head, or else the span."""
-        span = Span(*predicted)
-        if span in self.heads:
-            return span
-        return min(
-            self._by_head.get(head_of(self._tokens, span), ()),
-            key=lambda gold: (abs(gold.start - span.start) + abs(gold.end - span.end), gold),
-            default=span,
-        )
-
-    def group(self, clusters: Iterable[Iterable[Sequence[int]]]) -> dict[Span, set[Span]]:
-        """Each mention's cluster. One that is put in several clusters gets them all."""
-        found: dict[Span, set[Span]] = {}
-        for cluster in clusters:
-            members = {self.match(span) for span in cluster}
-            for member in members:
-                found[member] = found[member] | members if member in found else members
-        return found
+from corefbench.scoring.gold_mentions import Groups, Mentions, SpanView, view_of
 
 
 class Judge:
-    """Judges the predictions for one item."""
+    """Judges the predictions for one item. It never copies a chain, which in a book is long."""
 
-    def __init__(self, example: Example, mentions: Mentions, complete: bool) -> None:
+    def __init__(
+        self, example: Example, chain: Sequence[Place], mentions: Mentions, complete: bool
+    ) -> None:
+        """`chain` is the gold chain, in document order."""
         self.example = example
         self.mentions = mentions
+        self._chain = chain
         self._complete = complete
-        self._document: Document = example.question.document
-        self._anaphor = example.question.anaphor
-        self._antecedents = set(example.gold.chain) - {self._anaphor}
-        self.antecedent = self._nearest(self._antecedents)
-        self.distance = self._distance(self.antecedent)
+        self._document = example.question.document
+        self._anaphor = _anaphor(example)
+        nearest = self._nearest([chain])
+        self.antecedent = mentions.view.span(nearest) if nearest else None
+        self.antecedent_is_zero = bool(nearest and is_zero(nearest))
+        self.distance = self._distance(nearest)
         self._answers: dict[str, Verdict] = {}
 
-    def verdict(
-        self, prediction: Prediction, clusters: Mapping[Span, set[Span]] | None = None
-    ) -> Verdict:
-        """`clusters` may hold the prediction's clusters, grouped once for a whole document."""
+    def verdict(self, prediction: Prediction, groups: Groups | None = None) -> Verdict:
+        """`groups` has the clusters of a prediction that is about the whole document."""
         if prediction.error is not None:
             return Verdict("failed", said=prediction.error)
         if (answer := prediction.answer) is not None:
@@ -66,10 +39,12 @@ class Judge:
                 self._answers[answer] = self._judge_answer(answer)
             return self._answers[answer]
         if prediction.antecedent is not None:
-            return self._judge({self.mentions.match(prediction.antecedent)})
-        if clusters is None:
-            clusters = self.mentions.group(prediction.clusters or ())
-        return self._judge(clusters.get(self._anaphor, set()))
+            start, end = prediction.antecedent
+            place = self.mentions.zero_at.get((start, end), (start, end))
+            return self._judge([[self.mentions.match(place)]])
+        if groups is None:
+            groups = self._groups(prediction)
+        return self._judge(groups.get(self._anaphor, []))
 
     def attention_credit(self, hops: Sequence[Sequence[float]]) -> tuple[float, float, float]:
         """Whether the antecedent's sentence has the highest weight.
@@ -87,67 +62,101 @@ class Judge:
                 earliest = earliest or float(weights.index(top) == sentence)
         return best, last, earliest
 
-    def _judge(self, cluster: set[Span]) -> Verdict:
-        others = cluster - {self._anaphor}
+    def _groups(self, prediction: Prediction) -> Groups:
+        """In the answer to a question, a word may stand in for a zero, as in the question."""
+        predicted = self.mentions.view.predicted(prediction)
+        if self.mentions.view.zeros:
+            asked, zero_at = self.example.question.anaphor, self.mentions.zero_at
+            clusters = [
+                [self._anaphor if place == asked else zero_at.get(place, place) for place in c]
+                for c in predicted.clusters
+            ]
+            predicted = predicted._replace(clusters=clusters)
+        return self.mentions.group(predicted)
+
+    def _judge(self, clusters: Sequence[Sequence[Place]]) -> Verdict:
+        """An anaphor that is put in several clusters belongs to their union."""
         if self._complete:
-            choice = self._nearest(others)
+            choice = self._nearest(clusters)
             if choice is None:
                 return Verdict("none")
-            right = choice in self._antecedents and choice < self._anaphor
-            return Verdict("correct" if right else "wrong", self._distance(choice), choice)
+            right = choice < self._anaphor and self._in_chain(choice)
+            return self._verdict("correct" if right else "wrong", choice)
 
+        others = {place for cluster in clusters for place in cluster} - {self._anaphor}
         # Gold distance is measured to annotated mentions, so predicted distance is too.
         annotated = others & self.mentions.heads.keys()
-        choice = self._nearest(annotated or others)
-        right = not annotated.isdisjoint(self._antecedents)
-        rival = len(annotated - self._antecedents)
+        rivals = sum(not self._in_chain(place) for place in annotated)
         outcome: Outcome
-        if right:
-            outcome = "merged" if rival else "correct"
-        elif not self._antecedents and not rival:
+        if rivals < len(annotated):
+            outcome = "merged" if rivals else "correct"
+        elif self.antecedent is None and not rivals:
             return Verdict("correct")
         else:
             outcome = "wrong" if others else "none"
-        return Verdict(outcome, self._distance(choice), choice, rivals=rival)
+        return self._verdict(outcome, self._nearest([sorted(annotated or others)]), rivals)
+
+    def _verdict(self, outcome: Outcome, choice: Place | None, rivals: int = 0) -> Verdict:
+        if choice is None:
+            return Verdict(outcome)
+        span = self.mentions.view.span(choice)
+        return Verdict(outcome, self._distance(choice), span, "", rivals, is_zero(choice))
 
     def _judge_answer(self, answer: str) -> Verdict:
         words = answer.casefold().split()
         if not words:
-            return self._judge(set())
-        word = words[head_of(answer.split(), (0, len(words)))]
-        tokens = self._document.tokens
-        named = {s for s, head in self.mentions.heads.items() if tokens[head].casefold() == word}
-        named.discard(self._anaphor)
-        if words[1:]:
-            text_of = self._document.text_of
-            named = {s for s in named if text_of(s).casefold().split() == words} or named
-        if not named:
-            named = {Span(i, i + 1) for i, token in enumerate(tokens) if token.casefold() == word}
-        choice = self._nearest(named - {self._anaphor})
-        if choice is None and self._antecedents:
+            return self._judge([])
+        head = words[head_of(answer.split(), (0, len(words)))]
+        choices = (self._nearest([named]) for named in self.mentions.named(words, head))
+        choice = next(filter(None, choices), None)
+        if choice is None and self.antecedent:
             return Verdict("wrong", said=answer)
-        return self._judge({choice} if choice else set())._replace(said=answer)
+        chosen = [[self.mentions.zero_at.get(choice, choice)]] if choice else []
+        return self._judge(chosen)._replace(said=answer)
 
-    def _nearest(self, spans: set[Span]) -> Span | None:
-        """The nearest earlier mention, or failing that the nearest later one."""
-        earlier = [span for span in spans if span < self._anaphor]
-        return max(earlier) if earlier else min(spans, default=None)
+    def _in_chain(self, place: Place) -> bool:
+        return bisect_left(self._chain, place) < bisect_right(self._chain, place)
 
-    def _distance(self, mention: Span | None) -> int:
+    def _nearest(self, groups: Iterable[Sequence[Place]]) -> Place | None:
+        """In these sorted lists, the nearest earlier mention, or failing that the nearest later."""
+        earlier: list[Place] = []
+        later: list[Place] = []
+        for group in groups:
+            if before := bisect_left(group, self._anaphor):
+                earlier.append(group[before - 1])
+            elif (after := bisect_right(group, self._anaphor)) < len(group):
+                later.append(group[after])
+        return max(earlier) if earlier else min(later, default=None)
+
+    def _distance(self, mention: Place | None) -> int:
         if mention is None:
             return NO_DISTANCE
         if mention > self._anaphor:
             return CATAPHORA
         sentence_of = self._document.sentence_of
-        return sentence_of(self._anaphor.start) - sentence_of(mention.start)
+        return sentence_of(round(self._anaphor[0])) - sentence_of(max(round(mention[0]), 0))
 
 
-def judges_of(entry: Annotated) -> list[Judge]:
-    tokens = entry.document.tokens
-    if entry.complete:
-        shared = Mentions(tokens, (span for chain in entry.chains for span in chain))
-        return [Judge(example, shared, complete=True) for example in entry.examples]
-    return [
-        Judge(e, Mentions(tokens, (e.question.anaphor, *e.gold.chain, *e.gold.rivals)), False)
-        for e in entry.examples
-    ]
+def _anaphor(example: Example) -> Place:
+    zero = example.question.zero
+    return (zero.position, zero.position) if zero else example.question.anaphor
+
+
+def judges_of(entry: Annotated, view: SpanView | None = None) -> list[Judge]:
+    if not entry.examples:
+        return []
+    view = view or view_of(entry)
+    # By identity: hashing a chain for each of its items would take quadratic time.
+    distinct = {id(gold.chain): gold.chain for _, gold in entry.examples}
+    ordered: dict[int, Sequence[Place]] = {key: sorted(chain) for key, chain in distinct.items()}
+    # An item's own chain has words in the place of zeros.
+    with_zeros = {place: chain for chain in view.chains for place in chain} if view.zeros else {}
+    everything = [place for chain in view.chains for place in chain]
+    shared = Mentions(view, everything) if entry.complete else None
+    judges = []
+    for example in entry.examples:
+        question, gold = example
+        chain = with_zeros.get(_anaphor(example)) or ordered[id(gold.chain)]
+        mentions = shared or Mentions(view, (question.anaphor, *gold.chain, *gold.rivals))
+        judges.append(Judge(example, chain, mentions, entry.complete))
+    return judges

@@ -121,9 +121,9 @@ def _test_split(path: Path, packed: bytes, dataset: DatasetRecord) -> Split:
 
 def _fits(entry: Annotated) -> bool:
     """Whether every span is inside its document."""
-    groups = {*entry.chains}
-    for question, gold in entry.examples:
-        groups.add((question.anaphor, *gold.rivals, *(() if entry.complete else gold.chain)))
+    chains = {id(gold.chain): gold.chain for _, gold in entry.examples}
+    groups = [*entry.chains, *chains.values()]
+    groups += [(question.anaphor, *gold.rivals) for question, gold in entry.examples]
     size = len(entry.document.tokens)
     return all(0 <= start < end <= size for group in groups for start, end in group)
 

@@ -22,6 +22,7 @@ _HARNESS_FILES = (
     "data/annotation.py",
     "data/documents.py",
     "data/heads.py",
+    "data/markup.py",
     "data/prediction.py",
     "plugins/base.py",
     "plugins/contract.py",

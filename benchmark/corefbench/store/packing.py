@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from corefbench.data.markup import Markup
 from corefbench.data.prediction import Output, Prediction
 
 FORMAT = 1
@@ -38,7 +39,7 @@ def unpack(key: str, packed: bytes) -> Output | None:
         } if (record.get("format"), record.get("key")) == (FORMAT, key):
             try:
                 return Output(per, list(map(decode, predictions)), seconds)
-            except TypeError:
+            except (TypeError, ValueError, KeyError):
                 return None
     return None
 
@@ -53,6 +54,8 @@ def encode(prediction: Prediction) -> dict[str, Any]:
 
 
 def decode(record: dict[str, Any]) -> Prediction:
+    if "markup" in record:
+        record = record | {"markup": Markup.from_json(record["markup"])}
     if "gap" in record:
         return Prediction(
             **{name: record[stored] for name, stored, _ in _FIELDS if stored in record}

@@ -60,7 +60,7 @@ def fetch_text(file: str) -> str:
 
 
 def fetch_documents(files: Iterable[str]) -> list[Annotated]:
-    return [entry for path in fetch(files) for entry in corefbench.read_file(path)]
+    return [entry for path in fetch(files) for entry in corefbench.read_file(path, language="en")]
 
 
 def _local(pin: Pin, folder: Path) -> Path:

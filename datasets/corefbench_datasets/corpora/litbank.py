@@ -59,6 +59,7 @@ def _passages(book: Annotated) -> Iterator[Annotated]:
         document = Document.from_sentences(
             f"{book.document.id}-{number}",
             [tokens for first, tokens in sentences if start <= first < end],
+            language=book.document.language,
         )
         chains = (
             [(a - start, b - start) for a, b in chain if start <= a < end] for chain in book.chains

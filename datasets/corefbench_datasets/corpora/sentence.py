@@ -31,6 +31,7 @@ def sentence_item(
 ) -> Annotated:
     """`antecedents` has each place where the text names the pronoun's entity, in order."""
     document = corefbench.tokenise(id, text, [pronoun, *antecedents, *rivals])
+    document = replace(document, language="en")
 
     def spans(ranges: Sequence[Range]) -> list[Span]:
         return [span for start, end in ranges if (span := document.span_at(start, end))]

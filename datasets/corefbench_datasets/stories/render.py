@@ -45,7 +45,7 @@ def story(
 ) -> Annotated:
     """A story whose one annotated chain joins the anaphor to the entity `answer`."""
     document = Document.from_sentences(
-        id, [s.tokens for s in sentences], " ".join([s.text for s in sentences])
+        id, [s.tokens for s in sentences], " ".join([s.text for s in sentences]), language="en"
     )
     chain: list[Span] = []
     rivals: list[Span] = []

@@ -8,7 +8,8 @@ import orjson
 import pydantic
 
 from corefbench.data.annotation import Annotated
-from corefbench.data.documents import Document, Question
+from corefbench.data.documents import Document, EmptyNode, Question
+from corefbench.data.markup import Mention
 from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError, first_fault
 from corefbench.plugins.isolation.child import Child
@@ -28,7 +29,7 @@ class Reply(pydantic.BaseModel):
     progress: float | None = None
     protocol: int | None = None
     error: str | None = None
-    clusters: list[list[Pair]] | None = None
+    clusters: list[list[Pair | Mention | EmptyNode]] | None = None
     antecedent: Pair | None = None
     answer: str | None = None
     attention: list[list[float]] | None = None
@@ -37,7 +38,8 @@ class Reply(pydantic.BaseModel):
     final: bool = False
 
     def prediction(self) -> Prediction:
-        return Prediction(**self.model_dump(exclude={"id", "note", "progress", "protocol"}))
+        news = {"id", "note", "progress", "protocol"}
+        return Prediction(**{name: value for name, value in self if name not in news})
 
 
 class Conversation:
@@ -104,6 +106,7 @@ class Conversation:
 
 def training_record(entry: Annotated, per: str) -> dict[str, Any]:
     record = _document(entry.document) | {"clusters": entry.chains, "complete": entry.complete}
+    record["markup"] = entry.markup
     if per == "question":
         record["questions"] = [
             _question(question)
@@ -126,6 +129,8 @@ def _document(document: Document) -> dict[str, Any]:
         "offsets": document.offsets,
         "sentences": document.sentence_spans,
         "mentions": document.mentions,
+        "language": document.language,
+        "empty_nodes": document.empty_nodes,
     }
 
 
@@ -135,4 +140,5 @@ def _question(question: Question) -> dict[str, Any]:
         "text": question.text,
         "anaphor": question.anaphor,
         "candidates": question.candidates,
+        "zero": question.zero,
     }

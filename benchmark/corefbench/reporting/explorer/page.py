@@ -26,7 +26,7 @@ def render(pages: Sequence[Page], scores: Scores) -> bytes:
     """The first page is the main one."""
     quotable = scores.run.record.examples > 0
     scored = [(items, scores.scored(items)) for items in scores.datasets]
-    browsed = [(items, cells) for items, cells in scored if cells and quotable]
+    browsed = [(items, cells) for items, cells in scored if cells and items.judges and quotable]
     style = (_ASSETS / "report.css").read_text("utf-8")
     script = "\n".join((_ASSETS / name).read_text("utf-8") for name in _SCRIPTS)
     environment = jinja2.Environment(

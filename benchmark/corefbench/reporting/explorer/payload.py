@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 import orjson
 
-from corefbench.data.documents import Chain
 from corefbench.data.verdict import Verdict
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
@@ -38,7 +37,9 @@ def parts(items: Items, cells: list[Cell]) -> dict[str, str]:
 
 
 def _items(items: Items) -> dict[str, object]:
-    chains: dict[Chain, int] = defaultdict(count().__next__)
+    # By identity: hashing a chain for each of its items would take quadratic time.
+    chains = {id(gold.chain): gold.chain for _, gold in items.split.examples}
+    numbers = {key: number for number, key in enumerate(chains)}
     owners = [index for index, judges in enumerate(items.by_document) for _ in judges]
     rows = []
     for judge, document, bin in zip(items.judges, owners, items.gold_bins.tolist(), strict=True):
@@ -51,7 +52,8 @@ def _items(items: Items) -> dict[str, object]:
                 "document": document,
                 "anaphor": question.anaphor,
                 "antecedent": judge.antecedent,
-                "chain": chains[gold.chain],
+                "zero": judge.antecedent_is_zero,
+                "chain": numbers[id(gold.chain)],
                 "distance": judge.distance,
                 "bin": bin,
                 "slices": {"pronoun": pronoun, **gold.slices},
@@ -61,7 +63,12 @@ def _items(items: Items) -> dict[str, object]:
         {"text": d.text, "tokens": d.tokens, "offsets": d.offsets, "sentences": d.sentence_starts}
         for d in items.split.documents
     ]
-    return {"bins": items.bins.labels, "items": rows, "chains": [*chains], "documents": documents}
+    return {
+        "bins": items.bins.labels,
+        "items": rows,
+        "chains": [*chains.values()],
+        "documents": documents,
+    }
 
 
 def _hops(cell: Cell) -> list[Sequence[Sequence[float]]]:

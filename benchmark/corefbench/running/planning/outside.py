@@ -31,19 +31,16 @@ def _chains(path: Path, dataset: PlannedDataset, reading: Reading) -> list[Predi
         responses = read_response(path, dataset.whole_test.entries, needed, reading)
     except NothingInCommon:
         responses = []
-    if all(chains is None for chains in responses):
+    if all(response.error for response in responses):
         raise CorefbenchError(
             f"{path}: it has no test document of {dataset.name}, such as {documents[0].id}"
         )
-    return [
-        Prediction(error=f"its document is not in {path}") if chains is None else Prediction(chains)
-        for chains in responses
-    ]
+    return responses
 
 
 def _gap_answers(text: str, path: Path, dataset: PlannedDataset) -> list[Prediction]:
     examples = dataset.test.split.examples
-    if not all("GAP answer" in gold.slices for _, gold in examples):
+    if not examples or not all("GAP answer" in gold.slices for _, gold in examples):
         raise CorefbenchError(f"{path} holds answers to GAP, and {dataset.name} is not GAP data")
     answers = gap.read_answers(text, str(path))
     missing = [question.id for question, _ in examples if question.id not in answers]

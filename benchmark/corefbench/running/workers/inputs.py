@@ -1,10 +1,13 @@
 """What a system is shown of a test split."""
 
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
-from corefbench.data.annotation import Annotated, Example, Split
-from corefbench.data.documents import Document, Question, Span
+from corefbench.data.annotation import Annotated, Split
+from corefbench.data.documents import Chain, Document, Question, Span
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,7 +15,7 @@ class Inputs:
     """A test split without its answers. It is all that a worker gets of one."""
 
     documents: tuple[Document, ...]
-    questions: tuple[Question, ...]
+    questions: Sequence[Question]
 
     @classmethod
     def of(cls, split: Split, candidates: bool, mentions: bool = False) -> "Inputs":
@@ -20,20 +23,37 @@ class Inputs:
             replace(entry.document, mentions=_mentions(entry) if mentions else None)
             for entry in split.entries
         ]
-        questions = [
-            replace(
-                example.question,
-                document=document,
-                candidates=_candidates(entry, example) if candidates else (),
-            )
+        questions = tuple(
+            replace(example.question, document=document, candidates=())
             for entry, document in zip(split.entries, documents, strict=True)
             for example in entry.examples
-        ]
-        return cls(tuple(documents), tuple(questions))
+        )
+        if not candidates:
+            return cls(tuple(documents), questions)
+        pools = [pool for entry in split.entries for pool in _candidates(entry)]
+        return cls(tuple(documents), _WithCandidates(questions, pools))
 
     @cached_property
     def question_documents(self) -> list[Document]:
         return [question.document for question in self.questions]
+
+
+@dataclass(frozen=True)
+class _WithCandidates(Sequence[Question]):
+    """Makes a question when it is read. All of a book's at once would fill the memory."""
+
+    questions: tuple[Question, ...]
+    pools: Sequence[tuple[Chain, int]]
+    """For each question: some mentions, and how many of the first are its candidates."""
+
+    def __len__(self) -> int:
+        return len(self.questions)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return _WithCandidates(self.questions[index], self.pools[index])
+        mentions, count = self.pools[index]
+        return replace(self.questions[index], candidates=mentions[:count])
 
 
 def _mentions(entry: Annotated) -> tuple[Span, ...]:
@@ -41,11 +61,13 @@ def _mentions(entry: Annotated) -> tuple[Span, ...]:
     return tuple(sorted({span for group in groups for span in group}))
 
 
-def _candidates(entry: Annotated, example: Example) -> tuple[Span, ...]:
+def _candidates(entry: Annotated) -> Iterator[tuple[Chain, int]]:
     """In document order, which says nothing about the answer."""
-    anaphor = example.question.anaphor
-    if entry.complete:
-        spans = {span for chain in entry.chains for span in chain if span.start < anaphor.start}
-    else:
-        spans = {*example.gold.chain, *example.gold.rivals} - {anaphor}
-    return tuple(sorted(spans))
+    everything = tuple(sorted({span for chain in entry.chains for span in chain}))
+    for question, gold in entry.examples:
+        if entry.complete:
+            start = question.zero.position if question.zero else question.anaphor.start
+            yield everything, bisect_left(everything, (start,))
+        else:
+            spans = tuple(sorted({*gold.chain, *gold.rivals} - {question.anaphor}))
+            yield spans, len(spans)

@@ -25,7 +25,7 @@ function card(view, index) {
     if (!own.includes(String(span))) marks.push({ span, kind: "chain" });
   }
 
-  const gold = item.antecedent ? mention(passage, item.antecedent, item.distance) : "no antecedent";
+  const gold = item.antecedent ? mention(passage, item.antecedent, item) : "no antecedent";
   const list = element(
     "ul",
     "answers",
@@ -42,22 +42,23 @@ function card(view, index) {
 /** Systems that said the same share a row. The correct ones come first. */
 function answersTo(data, seed, index) {
   const verdict = (system) => verdictOf(data, system, seed, index);
-  const key = ({ outcome, choice, said, rivals }) => JSON.stringify([outcome, choice ?? said, rivals]);
+  const key = (v) => JSON.stringify([v.outcome, v.choice ?? v.said, v.rivals, v.zero]);
   const rank = (row) => (row.verdict.outcome === "correct" ? -1 : (row.verdict.choice?.[0] ?? 1e9));
   return [...Map.groupBy(data.systems, (system) => key(verdict(system))).values()]
     .map((systems) => ({ systems, verdict: verdict(systems[0]) }))
     .sort((a, b) => rank(a) - rank(b));
 }
 
-function mention(passage, span, distance) {
+function mention(passage, span, { distance, zero }) {
   const where = distance ? `${counted(distance, "sentence")} back` : "same sentence";
-  return `“${passage.textOf(span)}”, ${distance === CATAPHORA ? "after the anaphor" : where}`;
+  const words = `${zero ? "a zero at " : ""}“${passage.textOf(span)}”`;
+  return `${words}, ${distance === CATAPHORA ? "after the anaphor" : where}`;
 }
 
 function answer({ seed, named }, passage, verdict, systems, number) {
-  const { outcome, choice, said, rivals, distance } = verdict;
+  const { outcome, choice, said, rivals } = verdict;
   const words = [];
-  if (choice) words.push(tag(number), " ", mention(passage, choice, distance));
+  if (choice) words.push(tag(number), " ", mention(passage, choice, verdict));
   else if (outcome === "failed") words.push(said);
   else words.push(said ? `said “${said}”` : "no antecedent");
   if (outcome === "merged") words.push(`; its cluster holds ${counted(rivals, "rival")}`);

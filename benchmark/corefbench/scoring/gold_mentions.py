@@ -1,0 +1,160 @@
+"""A document's gold mentions, and which of them a predicted mention stands for."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
+
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Span
+from corefbench.data.heads import head_of
+from corefbench.data.markup import Place, is_zero
+from corefbench.data.prediction import Prediction
+from corefbench.metrics.matching import Side, guess_head, twins
+
+Groups = dict[Place, list[list[Place]]]
+"""For each mention, the clusters that hold it. Each is in document order."""
+
+
+class Predicted(NamedTuple):
+    clusters: Sequence[Sequence[Place]]
+    heads: Mapping[Place, float]
+    """Those that the system names."""
+
+
+class SpanView:
+    """English mentions: spans, with heads by a rule that treats all systems alike."""
+
+    def __init__(self, entry: Annotated) -> None:
+        self.document = entry.document
+        self.chains: Sequence[Sequence[Place]] = entry.chains
+        self.tags: Sequence[str] = ()
+        self.zeros: dict[Place, Span] = {}
+        """The word that stands in for each gold zero."""
+
+    def head(self, place: Place) -> float:
+        return head_of(self.document.tokens, (int(place[0]), int(place[1])))
+
+    def predicted(self, prediction: Prediction) -> Predicted:
+        return Predicted([[(a, b) for a, b in c] for c in prediction.clusters or ()], {})
+
+    def span(self, place: Place) -> Span:
+        if not is_zero(place):
+            return Span(int(place[0]), int(place[1]))
+        token = min(max(round(place[0]), 0), len(self.document.tokens) - 1)
+        return self.zeros.get(place) or Span(token, token + 1)
+
+
+class TaggedView(SpanView):
+    """Mentions in any language: spans and zeros, with the annotation's own heads."""
+
+    def __init__(self, entry: Annotated) -> None:
+        super().__init__(entry)
+        assert entry.markup
+        document, places = entry.document, entry.markup.places
+        self.chains = [sorted(chain) for chain in places]
+        self.tags = entry.markup.tags
+        self._key = Side.of(document.id, document.tokens, (), entry.markup)
+        self._heads = {p: m.head for chain in places for p, m in chain.items()}
+        stand_ins = {
+            (node.position, node.position): node.stand_in(len(document.tokens))
+            for node in entry.markup.empty_nodes
+        }
+        self.zeros = {place: span for place, span in stand_ins.items() if place in self._heads}
+
+    def head(self, place: Place) -> float:
+        if is_zero(place):
+            return place[0]
+        head = self._heads.get(place)
+        return guess_head(self.span(place), self._key) if head is None else head
+
+    def predicted(self, prediction: Prediction) -> Predicted:
+        if prediction.markup is None:
+            return super().predicted(prediction)
+        response = Side.of(self._key.where, self._key.tokens, (), prediction.markup)
+        paired = twins(self._key, response, "exact", "dependency")
+        clusters, heads = [], {}
+        for chain in prediction.markup.chains:
+            cluster: list[Place] = []
+            for mention in chain:
+                place = mention.place
+                if is_zero(place):
+                    # One that is paired with none must not pass for a gold zero in its position.
+                    twin = paired.get(frozenset(mention.words))
+                    place = (min(twin), min(twin)) if twin else (place[0], inf)
+                elif mention.head is not None:
+                    heads[place] = mention.head
+                cluster.append(place)
+            clusters.append(cluster)
+        return Predicted(clusters, heads)
+
+
+def view_of(entry: Annotated) -> SpanView:
+    return TaggedView(entry) if entry.markup and entry.markup.tags else SpanView(entry)
+
+
+class Mentions:
+    """Some gold mentions of a document."""
+
+    def __init__(self, view: SpanView, places: Iterable[Place]) -> None:
+        self.view = view
+        self.heads = {place: view.head(place) for place in places}
+        self._by_head: dict[float, list[Place]] = defaultdict(list)
+        for place, head in self.heads.items():
+            self._by_head[head].append(place)
+
+    def match(self, place: Place, head: float | None = None) -> Place:
+        """The gold mention in this place, or the closest with its head, or else the place."""
+        if place in self.heads or is_zero(place):
+            return place
+        return min(
+            self._by_head.get(self.view.head(place) if head is None else head, ()),
+            key=lambda gold: (abs(gold[0] - place[0]) + abs(gold[1] - place[1]), gold),
+            default=place,
+        )
+
+    def group(self, predicted: Predicted) -> Groups:
+        found: Groups = defaultdict(list)
+        for cluster in predicted.clusters:
+            members = sorted({self.match(place, predicted.heads.get(place)) for place in cluster})
+            for member in members:
+                found[member].append(members)
+        return found
+
+    def named(self, words: Sequence[str], head: str) -> Iterable[list[Place]]:
+        """What an answer could mean, from the likeliest reading on. Each is in document order."""
+        if words[1:]:
+            yield self._by_words.get((head, *words), [])
+        yield self._by_head_word.get(head, [])
+        yield self._tokens.get(head, [])
+
+    @cached_property
+    def zero_at(self) -> dict[Place, Place]:
+        """The zero that a word stands in for, unless that word is a mention itself."""
+        zeros = reversed(self.view.zeros.items())
+        return {span: zero for zero, span in zeros if span not in self.heads}
+
+    @cached_property
+    def _by_head_word(self) -> dict[str, list[Place]]:
+        found, tokens = defaultdict(list), self.view.document.tokens
+        for place, head in sorted(self.heads.items()):
+            if not head % 1:
+                found[tokens[int(head)].casefold()].append(place)
+        return found
+
+    @cached_property
+    def _by_words(self) -> dict[tuple[str, ...], list[Place]]:
+        found = defaultdict(list)
+        for head, places in self._by_head_word.items():
+            for place in places:
+                words = self.view.document.text_of(self.view.span(place)).casefold().split()
+                found[head, *words].append(place)
+        return found
+
+    @cached_property
+    def _tokens(self) -> dict[str, list[Place]]:
+        found: dict[str, list[Place]] = defaultdict(list)
+        for index, token in enumerate(self.view.document.tokens):
+            found[token.casefold()].append((index, index + 1))
+        return found
