@@ -17,6 +17,7 @@ class Floor(System):
     needs = pipeline.NEEDS
     cache_folders = (SPACY, PARSES)
     takes_mentions = True
+    languages = ("en",)
     reusable = True
 
     def fingerprint(self) -> object:

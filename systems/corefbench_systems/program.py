@@ -30,12 +30,14 @@ class Program(External):
         """It uses gold mentions where they are given."""
         pretrained_on: str = ""
         """What its ready-made weights were trained on, in words, for the report."""
+        languages: list[str] = []  # noqa: RUF012
+        """The ISO 639 codes of the languages that it is for. None means any."""
         files: list[Path] = []  # noqa: RUF012 - pydantic copies defaults
         """Files and folders that decide its predictions and that the command does not name."""
         options: dict[str, Any] = {}  # noqa: RUF012
         """Passed on to the program."""
 
-        @pydantic.field_validator("command", "files", mode="before")
+        @pydantic.field_validator("command", "files", "languages", mode="before")
         @classmethod
         def _words(cls, value: object) -> object:
             return shlex.split(value) if isinstance(value, str) else value
@@ -57,6 +59,7 @@ class Program(External):
             "learns": options.trained,
             "needs_candidates": options.candidates,
             "takes_mentions": options.mentions,
+            "languages": tuple(options.languages),
             "pretrained_on": options.pretrained_on,
         }
         program: Self = object.__new__(type(cls.__name__, (cls, kind), traits))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from corefbench.data.languages import language_codes
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, Dataset, Plugin
 from corefbench.plugins.registry import DATASETS, SYSTEMS, Registry, summary
@@ -54,5 +55,7 @@ def _facts(plugin: type[Plugin]) -> Iterator[str]:
         ]
         seeds = f"{plugin.seeds} seed{'s' * (plugin.seeds != 1)}"
         yield f"{seeds}; needs {', '.join(filter(None, needs)) or 'nothing'}"
+        if languages := language_codes(plugin.languages):
+            yield f"languages: {', '.join(languages)}"
     if issubclass(plugin, Dataset):
         yield "; ".join(filter(None, [", ".join(plugin.splits), plugin.licence, plugin.credit]))

@@ -57,6 +57,9 @@ def run(
     predictions: Annotated[
         list[str] | None, Option(help="Add output that was made elsewhere.", metavar="NAME=FILE")
     ] = None,
+    language: Annotated[
+        str | None, Option(help="The language of data files that name none.", metavar="CODE")
+    ] = None,
     scoring: Scoring = None,
     singletons: Singletons = None,
     match: Match = None,
@@ -86,6 +89,7 @@ def run(
             mentions=mentions,
             floors=floors,
             predictions=_named_files(predictions or []),
+            language=language,
             scoring=scoring,
             singletons=singletons,
             match=match,

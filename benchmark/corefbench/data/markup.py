@@ -71,7 +71,7 @@ class Markup:
     @property
     def spans(self) -> list[list[Span]]:
         """The chains without their zeros."""
-        chains = [[place for place in chain if isinstance(place, Span)] for chain in self.places]
+        chains = [[span for m in chain.values() if (span := m.span)] for chain in self.places]
         return [chain for chain in chains if chain]
 
     def describes(self, chains: Iterable[Iterable[Span]]) -> bool:

@@ -49,6 +49,8 @@ class BaseSystem(Plugin, ABC):
     """It uses `Document.mentions` where they are given, so it can run with `--mentions gold`."""
     pretrained_on: str = ""
     """What its ready-made weights were trained on, in words. `__init__` may set it by option."""
+    languages: tuple[str, ...] = ()
+    """The ISO 639 codes of the languages that it is for, such as ("en",). Empty means any."""
     reusable: ClassVar[bool] = False
     """`predict` changes nothing that a later `predict` reads, so one fit can serve several jobs."""
 

@@ -8,8 +8,10 @@ from functools import lru_cache, partial
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Output
+from corefbench.plugins.base import System
 from corefbench.running.executor import Executor
 from corefbench.running.planning.splits import Fold, PlannedDataset
+from corefbench.running.planning.support import unsupported_data
 from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.progress import Display
 from corefbench.running.workers.inputs import Inputs
@@ -121,6 +123,9 @@ def _tokens(split: Split) -> int:
 def _unsupported(planned: PlannedSystem, dataset: PlannedDataset) -> str:
     if planned.system is None:
         return "no file of its predictions was given for it"
+    needs_items = isinstance(planned.system, System)
+    if reason := unsupported_data(planned.record.languages, needs_items, dataset.test.split):
+        return reason
     if dataset.gold_mentions and not planned.system.takes_mentions:
         return "it cannot use gold mentions, and the two settings never share a ranking"
     if planned.system.trainable() and dataset.folds[0].train is None:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
+from corefbench.data.languages import language_code
 from corefbench.errors import CorefbenchError, first_fault, unknown
 from corefbench.formats.textfile import read_text
 from corefbench.metrics.settings import Match, Preset, Scoring, Singletons, Zeros, choose_scoring
@@ -28,6 +29,12 @@ def _names(value: object) -> object:
     return value
 
 
+def _language(tag: str) -> str:
+    if tag and not language_code(tag):
+        raise ValueError(f"--language {tag} is not an ISO 639 code, such as nl for Dutch")
+    return language_code(tag)
+
+
 Names = Annotated[list[str], pydantic.BeforeValidator(_names)]
 
 
@@ -45,6 +52,7 @@ class Settings(pydantic.BaseModel):
     folds: int | None = pydantic.Field(default=None, ge=2, le=100)
     mentions: Literal["predicted", "gold", "both"] = "predicted"
     floors: bool = True
+    language: Annotated[str, pydantic.AfterValidator(_language)] = ""
     scoring: Preset | None = None
     singletons: Singletons | None = None
     match: Match | None = None

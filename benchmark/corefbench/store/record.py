@@ -29,6 +29,7 @@ class SystemRecord(BaseModel):
     """The options that are not at their default."""
     candidates: bool = False
     pretrained_on: str = ""
+    languages: list[str] = []
     deterministic: bool = False
     aside: bool = False
     """A floor that ran only to show a dataset's shortcuts. It is in no ranking."""

@@ -31,6 +31,7 @@ class _AllenNLP(Isolated, DocumentSystem):
         constraints=Path(__file__).with_name("constraints.txt"),
         executable_stack=True,
     )
+    languages = ("en",)
     script = "child.py"
     cache_folders = (WEIGHTS,)
     reusable = True

@@ -27,6 +27,7 @@ class _Coreferee(Isolated, DocumentSystem):
     environment = Environment(
         python="3.10", pip=["coreferee==1.5.0"], constraints=HERE / "constraints.txt"
     )
+    languages = ("en",)
     script = "child.py"
     cache_folders: ClassVar[tuple[CacheFolder, ...]] = (SPACY, WEIGHTS)
     deterministic = True

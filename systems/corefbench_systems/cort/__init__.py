@@ -29,6 +29,7 @@ class CortLikePre(DocumentSystem):
     needs = pipeline.NEEDS
     cache_folders = (SPACY, PARSES, NUMBA)
     takes_mentions = True
+    languages = ("en",)
     pretrained_on = "LitBank (fold 0, training split)"
     reusable = True
 

@@ -20,6 +20,7 @@ class DMN(DocumentSystem):
     needs = pipeline.NEEDS_VECTORS
     cache_folders = (SPACY,)
     takes_mentions = True
+    languages = ("en",)
     reusable = True
     model: "Model | None" = None
 

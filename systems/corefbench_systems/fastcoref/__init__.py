@@ -33,6 +33,7 @@ class FastCoref(Isolated, DocumentSystem):
     cache_folders = (WEIGHTS,)
     deterministic = True
     reusable = True
+    languages: tuple[str, ...] = ("en",)
     needs = "its own environment and its makers' weights, downloaded on first use"
 
     class Options(corefbench.Options):
@@ -46,6 +47,8 @@ class FastCoref(Isolated, DocumentSystem):
         model = self.options.model
         self._folder = Path(model).expanduser().absolute()
         self.pretrained_on = weights.origin(model, LINGMESS, "OntoNotes 5.0")
+        if model not in (OFFICIAL, LINGMESS):
+            self.languages = ()
         if model == OFFICIAL:
             self.pretrained_on = "OntoNotes 5.0, and Multi-News as labelled by LingMess"
 

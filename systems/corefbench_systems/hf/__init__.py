@@ -22,11 +22,13 @@ class PretrainedSystem(System):
     model: "Model"
     deterministic = True
     reusable = True
+    languages: tuple[str, ...] = ("en",)
 
     def __init__(self, options: BaseModel | None = None, seed: int = 0) -> None:
         super().__init__(options, seed)
         if self.options.model != self.Options.model_fields["model"].default:
             self.pretrained_on = f"the data of {self.options.model}, which corefbench does not know"
+            self.languages = ()
 
     def fingerprint(self) -> object:
         return hub.identify(self.options.model, self.options.revision)

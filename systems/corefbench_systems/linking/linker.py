@@ -28,6 +28,7 @@ class Linker(DocumentSystem):
     needs = pipeline.NEEDS
     cache_folders = (SPACY, PARSES, NUMBA)
     takes_mentions = True
+    languages = ("en",)
     reusable = True
     _train: Split | None = None
 

@@ -57,7 +57,9 @@ def _datasets(
     settings: Settings, sources: dict[str, str], reading: dict[str, Reading]
 ) -> Iterator[PlannedDataset]:
     opened = {
-        name: open_source(s, settings.set.get(name), name, reading[name].word_column)
+        name: open_source(
+            s, settings.set.get(name), name, reading[name].word_column, settings.language
+        )
         for name, s in sources.items()
     }
     lent = None
@@ -69,7 +71,7 @@ def _datasets(
                 f"--train-on NAME={source}"
             )
         lender = opened.get(name) or open_source(
-            source, settings.set.get(name), name, reading[name].word_column
+            source, settings.set.get(name), name, reading[name].word_column, settings.language
         )
         lent = name, lender.lend()
     for origin in opened.values():

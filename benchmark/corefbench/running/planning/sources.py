@@ -45,7 +45,11 @@ class Source:
 
 
 def open_source(
-    source: str, given: dict[str, Any] | None = None, name: str = "", word_column: int | None = None
+    source: str,
+    given: dict[str, Any] | None = None,
+    name: str = "",
+    word_column: int | None = None,
+    language: str = "",
 ) -> Source:
     """A registered name, a plugin file, a story template, or a file or folder of data."""
     name, given, path = name or source, given or {}, Path(source).expanduser()
@@ -55,7 +59,7 @@ def open_source(
             plugin, given = "template", {"path": str(path), **given}
         elif path.exists():
             parse_options(name, Files, given)
-            return Source(name, source, Files(path, word_column))
+            return Source(name, source, Files(path, word_column, language))
         elif path.suffix or "/" in source:
             raise CorefbenchError(f"{source}: no such file or folder")
     loaded = DATASETS.load(plugin)

@@ -1,5 +1,6 @@
 """What each dataset tests on, and what systems are trained on for it."""
 
+import logging
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
 
@@ -67,11 +68,13 @@ def cross_validate(origin: Source, limit: int | None, count: int) -> PlannedData
 
 
 def _cut(name: str, split: Split, limit: int | None) -> Hashed:
-    if not split.examples:
+    if not split.examples and not (split.complete and any(e.chains for e in split.entries)):
         raise CorefbenchError(
-            f"{name} has no anaphor to ask about in its test split: no question, and no "
-            "third-person pronoun with an earlier mention. corefbench score compares chains alone"
+            f"{name} has nothing to score in its test split: no mentions and no questions;"
+            " is it a blind test file?"
         )
+    if limit and not split.examples:
+        logging.getLogger("corefbench").warning("%s has no items, so --limit leaves it whole", name)
     return Hashed(first_items(split, limit))
 
 

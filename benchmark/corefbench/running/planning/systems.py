@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from corefbench.data.languages import language_codes
 from corefbench.data.prediction import Output
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem
@@ -58,6 +59,7 @@ def plan_system(
         changed=sorted(k for k, v in options if v != plugin.Options.model_fields[k].default),
         candidates=getattr(system, "needs_candidates", False),
         pretrained_on=system.pretrained_on,
+        languages=language_codes(system.languages),
         deterministic=system.deterministic,
         versions=code.versions,
         sha256=sha256,

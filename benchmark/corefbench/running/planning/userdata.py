@@ -21,16 +21,17 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 class Files(Dataset):
     """The user's own files."""
 
-    def __init__(self, path: Path, word_column: int | None = None) -> None:
+    def __init__(self, path: Path, word_column: int | None = None, language: str = "") -> None:
         super().__init__()
         self._word_column = word_column
+        self._language = language
         self._files = _by_split(path) if path.is_dir() else {"test": [path]}
         self.splits = tuple(split for split in _SPLITS if split in self._files)
 
     def load(self, split: str) -> Iterator[Annotated]:
         seen: dict[object, Path] = {}
         for file in self._files[split]:
-            for entry in read_file(file, self._word_column):
+            for entry in read_file(file, self._word_column, self._language):
                 document = entry.document
                 if (first := seen.setdefault((document.id, document.tokens), file)) != file:
                     raise CorefbenchError(
