@@ -177,6 +177,8 @@ def _record(
         note=(line, orjson.dumps(raw).decode()) if noted else None,
     )
     explained = {layout.clusters, source, "clusters", *BY_PRODUCTS}
+    if noted:
+        explained |= {"markup.chains", "item_chains"}
     others = {
         key: value
         for key, value in fields.items()

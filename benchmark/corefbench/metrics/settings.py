@@ -32,7 +32,7 @@ class Scoring:
 
 PRESETS = {"conll": Scoring(), "crac": Scoring("drop", "head", "dependency")}
 CRAC_NOTE = (
-    "is CorefUD data, scored with exact spans and singletons. The CRAC shared task scores"
+    "this CorefUD data is scored by exact spans, with singletons. The CRAC shared task scores"
     " otherwise, by heads and without singletons: add --scoring crac to compare with it."
 )
 

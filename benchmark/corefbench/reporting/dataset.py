@@ -31,14 +31,18 @@ def details_path(items: Items) -> str:
 def section(scores: Scores, items: Items) -> Iterator[Block]:
     record = items.record
     yield Heading(2, items.name)
-    about = f"{record.summary} {record.items:,} test items. "
+    size = f"{record.items:,} test items" if record.items else "Chains, but no items"
+    about = f"{record.summary} {size}. "
     cells = scores.scored(items)
     if not cells:
         yield Paragraph(f"{about}No system has a score on it.")
         return
+    if not items.judges:
+        yield Paragraph([about, Link("Metrics, errors and paired tests", details_path(items)), "."])
+        return
     more = "Paired tests, the distance matrix, outcomes and errors"
     yield Paragraph([about, Link(more, details_path(items)), "."])
-    yield Bullets([_floors(scores, items), _overlap(items)])
+    yield Bullets([note for note in (_floors(scores, items), _overlap(items)) if note])
     yield from _distances(scores, items, cells)
     labels = list(cells[0].accuracy_by_distance)
     curves = {cell.system.name: list(cell.accuracy_by_distance.values()) for cell in cells}
@@ -49,7 +53,10 @@ def section(scores: Scores, items: Items) -> Iterator[Block]:
 def _floors(scores: Scores, items: Items) -> str:
     if found := [f"{c.system.name} {c.accuracy.mean:.1f}%" for c in scores.floors(items)]:
         return f"Shortcuts: the floors score {listed(found)}."
-    errors = [c.problem.error for c in scores.aside if c.items is items and c.problem]
+    problems = [c.problem for c in scores.aside if c.items is items and c.problem]
+    if problems and all(problem.status == "unsupported" for problem in problems):
+        return ""
+    errors = [problem.error for problem in problems]
     return f"Shortcuts: the floors have no score: {errors[0] if errors else 'they were not run'}"
 
 

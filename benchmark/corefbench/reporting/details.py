@@ -32,32 +32,37 @@ def details(scores: Scores, items: Items) -> Page:
     blocks: list[Block] = [
         Heading(1, f"{items.name} in detail"),
         Paragraph([Link("The report", f"../{REPORT}"), " has the result. Counts are seed means."]),
-        Heading(2, "Outcomes"),
-        Table(
-            f"{name}-outcomes",
-            "Items by outcome. Merged means that the cluster holds the antecedent and a rival.",
-            ["System", *OUTCOMES],
-            [[cell.system.name, *map(count_text, cell.outcomes.values())] for cell in cells],
-        ),
+        *(_outcomes(name, cells) if items.judges else ()),
         *_slices(items, cells),
         *_alignment(name, cells),
         *_cluster_metrics(name, cells),
         *_error_kinds(items, cells),
         *mistakes(items, cells, scores.run.record.examples),
-        Heading(2, "Distance"),
-        Table(
-            f"{name}-accuracy",
-            "Accuracy in percent at each gold distance.",
-            ["System", *cells[0].accuracy_by_distance],
-            [
-                [c.system.name, *(f"{v:.1f}" for v in c.accuracy_by_distance.values())]
-                for c in cells
-            ],
-        ),
-        _matrix(items, cells),
+        *(_distance(items, cells) if items.judges else ()),
         *_paired_tests(scores, items),
     ]
     return Page(details_path(items), blocks)
+
+
+def _outcomes(name: str, cells: list[Cell]) -> Iterator[Block]:
+    yield Heading(2, "Outcomes")
+    yield Table(
+        f"{name}-outcomes",
+        "Items by outcome. Merged means that the cluster holds the antecedent and a rival.",
+        ["System", *OUTCOMES],
+        [[cell.system.name, *map(count_text, cell.outcomes.values())] for cell in cells],
+    )
+
+
+def _distance(items: Items, cells: list[Cell]) -> Iterator[Block]:
+    yield Heading(2, "Distance")
+    yield Table(
+        f"{slug(items.name)}-accuracy",
+        "Accuracy in percent at each gold distance.",
+        ["System", *cells[0].accuracy_by_distance],
+        [[c.system.name, *(f"{v:.1f}" for v in c.accuracy_by_distance.values())] for c in cells],
+    )
+    yield _matrix(items, cells)
 
 
 def _slices(items: Items, cells: list[Cell]) -> Iterator[Block]:

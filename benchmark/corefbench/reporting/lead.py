@@ -16,14 +16,16 @@ def findings(scores: Scores) -> Iterator[str]:
         )
     for items in scores.datasets:
         accuracy, conll = scores.ranking(items), scores.ranking(items, "conll")
-        if conll.samples:
+        if conll.samples and not accuracy.samples:
+            yield f"On {items.name} by CoNLL F1, {_standing(conll, '')}"
+        elif conll.samples:
             yield (
                 f"On {items.name} by CoNLL F1, {_standing(conll, '')} "
                 f"By accuracy, {_standing(accuracy, '%')}"
             )
         elif accuracy.samples:
             yield f"On {items.name}, {_standing(accuracy, '%')}"
-    if any(scores.scored(items) for items in scores.datasets):
+    if any(items.judges and scores.scored(items) for items in scores.datasets):
         yield _leaning(scores)
 
 

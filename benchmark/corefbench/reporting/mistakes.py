@@ -27,7 +27,9 @@ def mistakes(items: Items, cells: list[Cell], count: int) -> Iterator[Block]:
         for cell in cells:
             verdict = cell.verdicts[seed if seed < len(cell.verdicts) else 0][index]
             answers.setdefault(_answer(question.document, verdict), []).append(cell.system.name)
-        gold = _mention(question.document, judge.antecedent) if judge.antecedent else "no candidate"
+        gold = "no candidate"
+        if judge.antecedent:
+            gold = _mention(question.document, judge.antecedent, judge.antecedent_is_zero)
         yield Bullets(
             [
                 f"Item {question.id}, seed {seed}. {question.text} Gold: {gold}.",
@@ -62,11 +64,12 @@ def _story(judge: Judge) -> list[Inline]:
 
 def _answer(document: Document, verdict: Verdict) -> str:
     if verdict.choice:
-        return f"{_mention(document, verdict.choice)}, {verdict.outcome}"
+        return f"{_mention(document, verdict.choice, verdict.zero)}, {verdict.outcome}"
     if verdict.said and verdict.outcome != "failed":
         return f'"{verdict.said}", {verdict.outcome}'
     return f"failed: {verdict.said}" if verdict.said else f"no antecedent, {verdict.outcome}"
 
 
-def _mention(document: Document, span: Span) -> str:
-    return f'"{document.text_of(span)}" in sentence {document.sentence_of(span.start) + 1}'
+def _mention(document: Document, span: Span, zero: bool) -> str:
+    words = f'"{document.text_of(span)}" in sentence {document.sentence_of(span.start) + 1}'
+    return f"a zero at {words}" if zero else words

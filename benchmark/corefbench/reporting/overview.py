@@ -20,6 +20,7 @@ from corefbench.reporting.blocks import (
 )
 from corefbench.reporting.comparisons import bold_means
 from corefbench.reporting.lead import findings
+from corefbench.reporting.matching_notes import matching_notes
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.scores import Scores
 
@@ -30,22 +31,36 @@ def result(scores: Scores) -> Iterator[Block]:
     if found := list(findings(scores)):
         yield Bullets(found)
     yield from macro.leading_tables(scores)
-    yield accuracy_table(scores)
-    yield Table(
+    if has_items(scores):
+        yield accuracy_table(scores)
+        yield _intervals(scores)
+    if notes := [*caveats(scores), *_training(scores), *_few_texts(scores)]:
+        yield Bullets(notes)
+
+
+def has_items(scores: Scores) -> bool:
+    return any(items.judges for items in scores.datasets)
+
+
+def _intervals(scores: Scores) -> Table:
+    def interval(cell: Cell) -> str:
+        return interval_text(cell.sample) if cell.status == "ok" and cell.items.judges else "–"
+
+    return Table(
         "accuracy-intervals",
         "95% intervals of those means, over test documents and seeds. With one seed, an interval "
         "and a test cover the test documents alone.",
         ["System", *(items.name for items in scores.datasets)],
-        _rows(scores, lambda cell: interval_text(cell.sample) if cell.status == "ok" else "–"),
+        _rows(scores, interval),
     )
-    if notes := [*caveats(scores), *_training(scores), *_few_texts(scores)]:
-        yield Bullets(notes)
 
 
 def accuracy_table(scores: Scores) -> Table:
     def accuracy(cell: Cell) -> Inline:
         if cell.status != "ok":
             return cell.status
+        if not cell.items.judges:
+            return "no items"
         text = spread_text(cell.accuracy)
         return Strong(text) if cell.system.name in scores.ranking(cell.items).marked else text
 
@@ -89,6 +104,7 @@ def caveats(scores: Scores) -> Iterator[str]:
             yield f"{dataset.name}: {dataset.caveat}"
     if scores.macro:
         yield from macro.caveats(scores.macro)
+    yield from matching_notes(scores)
     yield from _options(scores)
     for measure in scores.run.record.measures:
         if measure.error:
@@ -105,6 +121,11 @@ def _lost(cell: Cell) -> Iterator[str]:
         yield (
             f"{system} failed on {count_text(failed)} items of {dataset}, which count against it. "
             f"The first: {first}"
+        )
+    elif errors := [p.error for p in cell.first_seed if p.error is not None]:
+        yield (
+            f"{system} failed on {len(errors):,} documents of {dataset}, which count as empty. "
+            f"The first: {errors[0]}"
         )
     if unaligned := cell.alignment["unaligned"]:
         yield f"{count_text(unaligned)} spans of {system} on {dataset} could not be aligned."
@@ -128,14 +149,14 @@ def _training(scores: Scores) -> Iterator[str]:
 
 def _few_texts(scores: Scores) -> Iterator[str]:
     for items in scores.datasets:
-        texts = len(items.sizes)
+        texts = len(items.sizes) or len(set(items.works))
         if texts == 1:
             bold = " or test" if scores.run.record.baseline else ", and bold marks only the best"
             yield f"{items.name} is one text, so it has no interval{bold}."
-        elif texts < min(FEW_TEXTS, len(items.judges)):
+        elif texts < min(FEW_TEXTS, len(items.judges) or FEW_TEXTS):
             yield (
-                f"The items of {items.name} come from {texts} texts, so "
-                "only a large and steady difference can be significant."
+                f"The {'items' if items.judges else 'chains'} of {items.name} come from {texts} "
+                "texts, so only a large and steady difference can be significant."
             )
 
 

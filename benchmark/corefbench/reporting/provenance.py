@@ -16,6 +16,8 @@ def provenance(record: RunRecord) -> Iterator[Block]:
         yield Paragraph(record.summary)
     yield Verbatim(record.command)
     yield Paragraph(["Signature: ", Code((record.scoring or Scoring()).signature)])
+    ran = {job.system for job in record.jobs if job.status != "unsupported"}
+    shown = [system for system in record.systems if system.name in ran or not system.aside]
     reused = sum(job.reused for job in record.jobs)
     workers = "1 worker" if record.workers == 1 else f"{record.workers} workers"
     yield Paragraph(
@@ -29,7 +31,7 @@ def provenance(record: RunRecord) -> Iterator[Block]:
         ["System", *(dataset.name for dataset in record.datasets)],
         [
             [system.name, *(_seconds(record, system.name, d.name) for d in record.datasets)]
-            for system in record.systems
+            for system in shown
         ],
     )
     versions = dict(record.versions)
@@ -44,7 +46,7 @@ def provenance(record: RunRecord) -> Iterator[Block]:
                 f": {s.summary} {_options(s.options)}Hash ",
                 Code(s.sha256[:12] or "none"),
             ]
-            for s in record.systems
+            for s in shown
         ]
     )
     yield Table(

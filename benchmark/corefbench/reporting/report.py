@@ -54,7 +54,8 @@ def _main_page(scores: Scores) -> Iterator[Block]:
 
 def _other_files(scores: Scores) -> Paragraph:
     """Not links, because a committed report leaves these files out."""
-    holds = " and a browser of its items" if scores.run.record.examples else " in one file"
+    browsed = scores.run.record.examples and overview.has_items(scores)
+    holds = " and a browser of its items" if browsed else " in one file"
     return Paragraph(
         [
             "In the run's folder, ",

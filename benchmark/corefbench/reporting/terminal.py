@@ -12,10 +12,10 @@ def terminal_summary(scores: Scores) -> str:
         *overview.caveats(scores),
         *(block.text for block in overview.problems(scores) if isinstance(block, Paragraph)),
     ]
+    accuracy = table_text(overview.accuracy_table(scores))
     parts = [
         *map(captioned, macro.leading_tables(scores)),
-        "Accuracy (%), mean ± sd over seeds",
-        table_text(overview.accuracy_table(scores)),
+        f"Accuracy (%), mean ± sd over seeds\n\n{accuracy}" if overview.has_items(scores) else "",
         *map(captioned, corpus.headline_tables(scores)),
         scores.run.scoring.signature if any(c.clusters for c in scores.cells.values()) else "",
         "\n".join(map(line_text, notes)),

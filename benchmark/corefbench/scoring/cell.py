@@ -51,7 +51,7 @@ class Cell:
 
     @cached_property
     def correct(self) -> NDArray[np.bool_]:
-        return np.array([[v.outcome == "correct" for v in seed] for seed in self.verdicts])
+        return np.array([[v.outcome == "correct" for v in seed] for seed in self.verdicts], bool)
 
     @cached_property
     def accuracy(self) -> Spread:

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 
 from corefbench.errors import CorefbenchError, unknown
 from corefbench.scoring.cell import Cell
-from corefbench.scoring.items import Items
 from corefbench.scoring.ranking import MEASURES, Comparison, compare_all
 from corefbench.scoring.scores import Scores, score_run
 from corefbench.scoring.statistics import Sample
@@ -101,7 +100,7 @@ def _pair_cells(old: Cell, new: Cell | None) -> Iterator[_Pair | str]:
         yield f"{system} on {dataset} is not in the second run"
     elif new.problem:
         yield f"{system} on {dataset} has no score any more: {new.problem.error}"
-    elif _data(old.items) != _data(new.items):
+    elif not old.items.same_as(new.items):
         yield f"{system} on {dataset} was tested on other items or other mentions"
     else:
         for measure, sample_of in MEASURES.items():
@@ -121,8 +120,8 @@ def _pair_macros(before: Scores, after: Scores, names: Mapping[str, str]) -> Ite
     """A corpus that is lost or changed is reported on its own."""
     if not before.macro or not after.macro:
         return
-    old, new = ({i.name: _data(i) for i in run.corpora} for run in (before.macro, after.macro))
-    if old != new:
+    old, new = ({i.name: i for i in run.corpora} for run in (before.macro, after.macro))
+    if old.keys() != new.keys() or not all(old[name].same_as(new[name]) for name in old):
         return
     for system in before.macro.ranking.samples:
         if names[system] in after.macro.ranking.samples:
@@ -130,7 +129,3 @@ def _pair_macros(before: Scores, after: Scores, names: Mapping[str, str]) -> Ite
             cells = [after.cells[names[system], dataset] for dataset in old]
             second = Sample.average([cell.clusters.conll for cell in cells if cell.clusters])
             yield _Pair(system, MACRO, "conll", before.macro.ranking.samples[system], second)
-
-
-def _data(items: Items) -> object:
-    return items.record.test_sha256, items.record.gold_mentions, items.works.tolist()

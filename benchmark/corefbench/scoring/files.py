@@ -68,7 +68,7 @@ def read_key(path: Path, chosen: Scoring | None, reading: Reading = AS_WRITTEN) 
             *(partial[0], len(partial)),
         )
     if chosen is None and any(key.heads for key in keys):
-        _log.warning("%s %s", path, CRAC_NOTE)
+        _log.warning("%s: %s", path, CRAC_NOTE)
     return keys
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
+from corefbench.formats import jsonl
 from corefbench.metrics.settings import Scoring
 from corefbench.scoring.distance import Bins
 from corefbench.scoring.error_kinds import find_errors
@@ -63,6 +65,19 @@ class Items:
                 found[label][value].append(index)
         return {label: dict(sorted(values.items())) for label, values in found.items()}
 
+    def same_as(self, other: "Items") -> bool:
+        """Whether a score on these can be paired with one on the others."""
+        if self.record.gold_mentions != other.record.gold_mentions:
+            return False
+        if self.works.tolist() != other.works.tolist():
+            return False
+        if self.record.test_sha256 == other.record.test_sha256:
+            return True
+        # A folder from before keys kept their markup has another hash for the same data.
+        older = any(all(entry.markup is None for entry in i.split.entries) for i in (self, other))
+        headless = self.scoring.match == "exact"
+        return older and headless and _without_markup(self.split) == _without_markup(other.split)
+
     def share(self, hits: NDArray[Any]) -> Sample:
         """From a whole number for each seed and item."""
         sums = [np.bincount(self._work_of_item, seed) for seed in hits]
@@ -80,6 +95,14 @@ class Items:
                 errors = find_errors(entry, self.views[number], predicted)
                 seen[key] = Judged(_verdicts(judges, prediction, predicted), errors)
             yield seen[key]
+
+
+def _without_markup(split: Split) -> list[str]:
+    plain = (
+        replace(e, markup=None, document=replace(e.document, empty_nodes=(), language=""))
+        for e in split.entries
+    )
+    return list(jsonl.write(plain))
 
 
 def _verdicts(

@@ -9,7 +9,7 @@ from corefbench.scoring.cell import Cell
 from corefbench.scoring.statistics import LEVEL, Sample, difference_interval, holm, p_value
 
 MEASURES: dict[str, Callable[[Cell], Sample | None]] = {
-    "accuracy": lambda cell: cell.sample,
+    "accuracy": lambda cell: cell.sample if cell.items.judges else None,
     "conll": lambda cell: cell.clusters.conll if cell.clusters else None,
 }
 

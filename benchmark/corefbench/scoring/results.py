@@ -87,7 +87,6 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
     def histogram(counts: Any) -> dict[str, float]:
         return {label: n for label, n in zip(labels, counts.tolist(), strict=True) if n}
 
-    predicted = histogram(cell.distance.histogram)
     # NaN is not JSON.
     metrics: dict[str, dict[str, Any]] = {
         metric: {name: None if math.isnan(value) else value for name, value in values.items()}
@@ -96,15 +95,22 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
     if cell.clusters:
         conll = cell.clusters.conll
         metrics["conll"] |= {"per_seed": conll.values.tolist(), "interval": _interval(conll)}
-    lean = scores.leans(items)[cell.system.name]
-    return result | {
-        "accuracy": {**_spread(cell.accuracy), "interval": _interval(cell.sample)},
-        "level_with_best": scores.ranking(items).level_with_best(cell.system.name),
+    result |= {
         "metrics": metrics,
         "errors": None
         if cell.errors is None
         else {kind: {t: cell.errors.get((kind, t), 0.0) for t in TYPES} for kind in KINDS},
         "alignment": cell.alignment,
+        "seconds": sum(job.seconds for job in cell.jobs),
+    }
+    if not items.judges:
+        level = scores.ranking(items, "conll").level_with_best(cell.system.name)
+        return result | {"level_with_best": level, "outcomes": cell.outcomes, "slices": {}}
+    predicted = histogram(cell.distance.histogram)
+    lean = scores.leans(items)[cell.system.name]
+    return result | {
+        "accuracy": {**_spread(cell.accuracy), "interval": _interval(cell.sample)},
+        "level_with_best": scores.ranking(items).level_with_best(cell.system.name),
         "distance": {
             "gold": histogram(items.gold_histogram),
             "predicted": predicted | {"none": predicted.get("none", 0.0)},
@@ -122,7 +128,6 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
             label: {value: cell.accuracy_on(members) for value, members in values.items()}
             for label, values in items.slices.items()
         },
-        "seconds": sum(job.seconds for job in cell.jobs),
     }
 
 

@@ -36,7 +36,7 @@ class Scores:
 
     def floors(self, items: Items) -> list[Cell]:
         cells = [*self.scored(items), *(c for c in self.aside if c.items is items)]
-        found = {c.system.name: c for c in cells if c.status == "ok"}
+        found = {c.system.name: c for c in cells if c.status == "ok" and items.judges}
         return [found[name] for name in FLOORS if name in found]
 
     def ranking(self, items: Items, measure: str = "accuracy") -> Ranking:
@@ -52,6 +52,7 @@ class Scores:
             tests = [
                 (c.system.name, "", items.share(c.distance.nearer), None)
                 for c in self.scored(items)
+                if items.judges
             ]
             self._leans[items.name] = {lean.a: lean for lean in compare_all(tests)}
         return self._leans[items.name]

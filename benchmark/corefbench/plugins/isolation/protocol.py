@@ -106,7 +106,8 @@ class Conversation:
 
 def training_record(entry: Annotated, per: str) -> dict[str, Any]:
     record = _document(entry.document) | {"clusters": entry.chains, "complete": entry.complete}
-    record["markup"] = entry.markup
+    if entry.markup:
+        record["markup"] = entry.markup
     if per == "question":
         record["questions"] = [
             _question(question)
@@ -140,5 +141,5 @@ def _question(question: Question) -> dict[str, Any]:
         "text": question.text,
         "anaphor": question.anaphor,
         "candidates": question.candidates,
-        "zero": question.zero,
+        **({"zero": question.zero} if question.zero else {}),
     }
