@@ -7,7 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import corefbench
-from corefbench import CorefbenchError, Document, Span, annotate, read_file, single_item, tokenise
+from corefbench import (
+    CorefbenchError,
+    Document,
+    Mention,
+    Span,
+    annotate,
+    read_file,
+    single_item,
+    tokenise,
+)
 from corefbench.formats.files import WRITERS, read_response
 from corefbench.metrics import without_repeats
 
@@ -47,6 +56,10 @@ def saved(tmp_path):
     return save
 
 
+def chains_in(path, entries):
+    return [prediction.clusters for prediction in read_response(path, entries)]
+
+
 @st.composite
 def entries(draw):
     word = st.sampled_from(["he", "Ann", "(", "1)", "-", "#", "7", "a b", "é", "|", "*", "x\ty"])
@@ -77,7 +90,7 @@ def test_questions_rivals_slices_and_raw_text_survive_a_round_trip(format, saved
     data = [item, *corefbench.load_dataset("ds2", "test", limit=5).entries]
     path = saved("".join(WRITERS[format](data)))
     assert read_file(path) == data
-    assert read_response(path, data) == [list(e.chains) for e in data]
+    assert chains_in(path, data) == [list(map(list, e.chains)) for e in data]
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -140,7 +153,7 @@ def test_a_dialect_without_sentence_breaks_is_split_outside_mentions(saved):
     assert (first.document.id, second.document.id) == ("data", "data#2")
 
 
-def test_conllu_gives_raw_text_and_spans_for_what_is_not_a_span(saved, caplog):
+def test_conllu_gives_raw_text_and_spans_for_what_is_not_a_span(saved):
     rows = [
         ("1", "Ann", "Entity=(e1[1/2]-x-2)"),
         ("2-3", "didn't", "_"),
@@ -153,14 +166,14 @@ def test_conllu_gives_raw_text_and_spans_for_what_is_not_a_span(saved, caplog):
     text = "".join(f"{id}\t{word}\t_\t_\t_\t_\t_\t_\t_\t{misc}\n" for id, word, misc in rows)
     (entry,) = read_file(saved(text))
     assert (entry.document.text, entry.chains) == ("Ann didn't go.", (((3, 4),),))
-    assert "(2 in all)" in caplog.text
+    assert entry.markup.chains == ((Mention((2.001,), 2.001), Mention((0, 3), 3)),)
 
 
 def test_a_response_is_its_columns_and_a_dataset_must_agree_with_its_comment(saved):
     document = Document.from_sentences("a", [["Ann", "met", "Bo", "and", "she", "left"]])
     item = single_item(document, Span(4, 5), Span(0, 1), [Span(2, 3)])
     path = saved("".join(WRITERS["conll"]([item])).replace("\t(0)\n", "\t-\n", 1))
-    assert read_response(path, [item]) == [[((4, 5),)]]
+    assert chains_in(path, [item]) == [[[(4, 5)]]]
     with pytest.raises(CorefbenchError, match=r"data.txt:1: the chains no longer fit"):
         read_file(path)
 
@@ -168,7 +181,7 @@ def test_a_response_is_its_columns_and_a_dataset_must_agree_with_its_comment(sav
 def test_a_response_is_matched_to_documents_by_name_and_checked(saved, caplog):
     a, b = (annotate(Document.from_sentences(id, [["he", "ran"]]), []) for id in "ab")
     path = saved('{"doc_key": "b_0", "sentences": [["he", "ran"]], "clusters": [[[0, 0]]]}')
-    assert read_response(path, [a, b]) == [None, [((0, 1),)]]
+    assert chains_in(path, [a, b]) == [None, [[(0, 1)]]]
     assert "document 'a' is missing" in caplog.text
     with pytest.raises(CorefbenchError, match="token 1 is 'ran', but the dataset's 'b' has 'sat'"):
         read_response(path, [annotate(Document.from_sentences("b", [["he", "sat"]]), [])])
