@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from corefbench.reporting.results import Results
     from corefbench.scoring.clusters import score_chains
     from corefbench.scoring.files import score
+    from corefbench.scoring.responses import score_systems
 else:
     # These bring in numpy, which a plugin or `corefbench list` should not wait for.
     _LAZY = {
@@ -37,6 +38,7 @@ else:
         "run": "api",
         "score": "scoring.files",
         "score_chains": "scoring.clusters",
+        "score_systems": "scoring.responses",
         "tokenise": "formats.tokenise",
     }
 
@@ -84,6 +86,7 @@ __all__ = [
     "run",
     "score",
     "score_chains",
+    "score_systems",
     "single_item",
     "tokenise",
 ]

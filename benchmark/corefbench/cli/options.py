@@ -36,6 +36,10 @@ Zeros = Annotated[
     settings.Zeros | None, Option(help="How zero mentions are paired. Default: dependency.")
 ]
 
+Baseline = Annotated[
+    str | None, Option(help="Test each system against this one alone.", metavar="NAME")
+]
+
 ClustersKey = Annotated[
     list[str] | None,
     Option(help="The JSON key that has a response's chains.", metavar="[NAME=]KEY"),

@@ -1,12 +1,14 @@
 """`corefbench score`."""
 
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import corefbench
 from corefbench.cli.options import (
+    Baseline,
     ClustersKey,
     Match,
     Offsets,
@@ -31,7 +33,14 @@ _NAMES = {
 
 def score(
     key: Annotated[Path, Argument(help="The gold chains: CoNLL-2012, CoNLL-U or jsonlines.")],
-    response: Annotated[Path, Argument(help="A system's chains, in any of those formats.")],
+    responses: Annotated[
+        list[str],
+        Argument(
+            help="A system's chains, in any of those formats. Several are compared, and a name"
+            " that is given again is another seed.",
+            metavar="[NAME=]RESPONSE...",
+        ),
+    ],
     scoring: Scoring = None,
     singletons: Singletons = None,
     match: Match = None,
@@ -39,25 +48,49 @@ def score(
     clusters_key: ClustersKey = None,
     offsets: Offsets = None,
     word_column: WordColumn = None,
+    baseline: Baseline = None,
     json: Annotated[bool, Option("--json", help="Print one object, unrounded.")] = False,
 ) -> None:
-    """Score a response against a key with the standard cluster metrics."""
-    scores = corefbench.score(
-        key,
-        response,
-        singletons,
-        match,
-        zeros,
-        scoring=scoring,
-        clusters_key=per_file(clusters_key),
-        offsets=per_file(offsets),
-        word_column=per_file(word_column),
-    )
+    """Score responses against a key with the standard cluster metrics."""
+    settings: dict[str, Any] = {
+        "scoring": scoring,
+        "singletons": singletons,
+        "match": match,
+        "zeros": zeros,
+        "clusters_key": per_file(clusters_key),
+        "offsets": per_file(offsets),
+        "word_column": per_file(word_column),
+    }
+    systems = _named(responses)
+    alone = systems == {responses[0]: responses[:1]} and not baseline
+    if alone:
+        scores = corefbench.score(key, Path(responses[0]), **settings)
+    else:
+        scores = corefbench.score_systems(key, systems, baseline=baseline, **settings)
     if json:
         import orjson
 
         print(orjson.dumps(scores, option=orjson.OPT_INDENT_2).decode())
-        return
+    elif alone:
+        _print_one(scores)
+    else:
+        from corefbench.reporting.responses import responses_text
+
+        print(responses_text(scores))
+
+
+def _named(responses: list[str]) -> dict[str, list[str]]:
+    """A file without a name is called by its path."""
+    systems: dict[str, list[str]] = {}
+    for entry in responses:
+        name, _, file = entry.partition("=")
+        if not name or not file or "/" in name or os.path.exists(entry):  # noqa: PTH110 - never raises
+            name = file = entry
+        systems.setdefault(name, []).append(file)
+    return systems
+
+
+def _print_one(scores: dict[str, Any]) -> None:
     print(f"{'':8}{'recall':>11}{'precision':>11}{'F1':>11}")
     for metric, name in _NAMES.items():
         values = (scores[metric].get(part) for part in ("recall", "precision", "f1"))

@@ -107,8 +107,9 @@ def plain(text: Inline) -> str:
     return text if isinstance(text, str) else text.text
 
 
-def spread_text(spread: Spread) -> str:
-    return f"{spread.mean:.1f}" + (f" ± {spread.sd:.1f}" if len(spread.per_seed) > 1 else "")
+def spread_text(spread: Spread, decimals: int = 1) -> str:
+    mean = f"{spread.mean:.{decimals}f}"
+    return f"{mean} ± {spread.sd:.{decimals}f}" if len(spread.per_seed) > 1 else mean
 
 
 def count_text(count: float) -> str:

@@ -1,5 +1,7 @@
 """A ranking in a table: its scores, what bold means among them, and its paired tests."""
 
+from collections.abc import Sequence
+
 from corefbench.reporting.blocks import Inline, Strong, Table, p_text, spread_text
 from corefbench.scoring.ranking import Comparison, Ranking
 from corefbench.scoring.spread import Spread
@@ -32,11 +34,11 @@ def comparison_cells(test: Comparison) -> list[Inline]:
     ]
 
 
-def comparisons_table(name: str, measure: str, ranking: Ranking) -> Table:
+def comparisons_table(name: str, measure: str, tests: Sequence[Comparison]) -> Table:
     return Table(
         name,
         f"{measure} of A minus that of B, in points. Holm's correction is over this table.",
         ["A", "B", *TEST_COLUMNS],
-        [[test.a, test.b, *comparison_cells(test)] for test in ranking.comparisons],
+        [[test.a, test.b, *comparison_cells(test)] for test in tests],
         text_columns=2,
     )

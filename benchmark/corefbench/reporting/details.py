@@ -141,9 +141,9 @@ def _matrix(items: Items, cells: list[Cell]) -> Table:
 
 def _paired_tests(scores: Scores, items: Items) -> Iterator[Block]:
     tables = [
-        comparisons_table(f"{slug(items.name)}-tests-{measure}", label, ranking)
+        comparisons_table(f"{slug(items.name)}-tests-{measure}", label, tests)
         for measure, label in {"accuracy": "Accuracy", "conll": "CoNLL F1"}.items()
-        if (ranking := scores.ranking(items, measure)).comparisons
+        if (tests := scores.ranking(items, measure).comparisons)
     ]
     if tables:
         yield Heading(2, "Paired tests")

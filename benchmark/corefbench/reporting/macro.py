@@ -66,4 +66,4 @@ def _by_corpus(scores: Scores, macro: Macro) -> Table:
 
 
 def _tests(macro: Macro) -> Table:
-    return comparisons_table("macro-tests-conll", "The macro-average", macro.ranking)
+    return comparisons_table("macro-tests-conll", "The macro-average", macro.ranking.comparisons)
