@@ -11,24 +11,31 @@ from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError
 from corefbench.formats.reading import PerFile
 from corefbench.metrics.settings import choose_scoring
+from corefbench.plugins.registry import Pickled
+from corefbench.plugins.secrets import keeping_secrets
 from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
+from corefbench.running.collect import collect
 from corefbench.running.executor import Executor, ThisMachine
 from corefbench.running.papers import papers_for
 from corefbench.running.planning.plan import plan
 from corefbench.running.planning.sources import open_source
 from corefbench.running.planning.splits import first_items
-from corefbench.running.runner import collect
 from corefbench.running.settings import combine
+from corefbench.running.workers.debug import ThisProcess
+from corefbench.running.workers.guard import in_process
 from corefbench.running.workers.pool import available_cores
 from corefbench.scoring.measures import add_measures
 from corefbench.scoring.results import results_json
 from corefbench.scoring.scores import score_run
 from corefbench.store.folder import check_writable, prediction_files, read_run, write_folder
+from corefbench.store.jobs import STORE, Store
 from corefbench.store.record import Run
 
 if TYPE_CHECKING:
     from distributed import Client
+
+Plugins = str | Path | type | Sequence[str | Path | type]
 
 
 @contextmanager
@@ -46,8 +53,8 @@ def _rare_collections() -> Iterator[None]:
 def run(
     suite: str | Path | None = None,
     *,
-    systems: str | Sequence[str | Path] | None = None,
-    datasets: str | Sequence[str | Path] | None = None,
+    systems: Plugins | None = None,
+    datasets: Plugins | None = None,
     seeds: int | None = None,
     limit: int | None = None,
     options: Mapping[str, Any] | None = None,
@@ -70,18 +77,25 @@ def run(
     scheduler: "str | Client | None" = None,
     out: str | Path = "reports/latest",
     quiet: bool = False,
+    split: str | None = None,
+    sweep: Mapping[str, Sequence[Any]] | None = None,
+    fresh: bool = False,
+    debug: bool = False,
 ) -> Results:
     """Run systems on datasets and write the report, as `corefbench run` does.
 
-    `options` is `--set` as a mapping: `{"memn2n.hops": 2}`. `scheduler` is a Dask scheduler's
+    A system or dataset may be a class, which is then known by its name. `options` is `--set` as a
+    mapping, `{"mine.size": 2}`, and `sweep` is one of lists. `scheduler` is a Dask scheduler's
     address or a Dask client. Bad usage or input raises `CorefbenchError`. A system that fails does
     not: see `Results.failed`.
     """
+    classes: dict[str, Pickled] = {}
     given = {
-        "systems": systems,
-        "datasets": datasets,
+        "systems": _named(systems, classes),
+        "datasets": _named(datasets, classes),
         "seeds": seeds,
         "limit": limit,
+        "split": split,
         "timeout": timeout,
         "examples": examples,
         "train_on": train_on and str(train_on),
@@ -98,21 +112,25 @@ def run(
         "zeros": zeros,
         "predictions": {name: str(file) for name, file in (predictions or {}).items()} or None,
     }
-    settings, command = combine(str(suite) if suite else None, given, options or {})
     if workers is not None and workers < 1:
         raise CorefbenchError(f"workers cannot be {workers}: it should be at least 1")
-    with _clear_os_errors():
-        with _connect(scheduler) as client:
-            planned = plan(settings)
+    if debug and scheduler is not None:
+        raise CorefbenchError("--debug runs jobs in this process, so it takes no --scheduler")
+    with keeping_secrets(), _clear_os_errors():
+        settings, command = combine(str(suite) if suite else None, given, options or {}, sweep)
+        with _connect(scheduler) as client, in_process(debug):
+            planned = plan(settings, classes)
             check_writable(Path(out))
             executor: Executor = ThisMachine(workers or available_cores(), settings.timeout)
-            if client is not None:
+            if debug:
+                executor = ThisProcess()
+            elif client is not None:
                 from corefbench.running.cluster.client import Cluster
 
-                executor = Cluster(client, planned[0], workers, settings.timeout)
-            finished = collect(*planned, settings, command, executor, quiet)
-        finished.record.papers = papers_for(finished.record, settings.paper)
-        return _write(finished, Path(out), own_measures=True)
+                executor = Cluster(client, planned.systems, workers, settings.timeout)
+            store = None if debug else Store(STORE.path)
+            finished = collect(planned, settings, command, executor, store, fresh, quiet or debug)
+        return _write(finished, Path(out))
 
 
 @_rare_collections()
@@ -156,9 +174,25 @@ def load_dataset(
     word_column: int | None = None,
 ) -> Split:
     """One split of a dataset, with its gold answers."""
-    with _clear_os_errors():
-        source = open_source(str(dataset), dict(options or {}), word_column=word_column)
-        return first_items(source.load(split), limit)
+    with keeping_secrets(options), _clear_os_errors():
+        loaded = open_source(
+            str(dataset), dict(options or {}), "", [split], word_column=word_column
+        )
+        return first_items(loaded.split(split), limit)
+
+
+def _named(plugins: Plugins | None, classes: dict[str, Pickled]) -> object:
+    """Names in the place of classes, which are added to `classes`."""
+    if isinstance(plugins, type):
+        plugins = [plugins]
+    if not isinstance(plugins, list | tuple):
+        return plugins
+    for plugin in dict.fromkeys(plugins):
+        if isinstance(plugin, type):
+            if plugin.__name__ in classes:
+                raise CorefbenchError(f"two classes are called {plugin.__name__}; rename one")
+            classes[plugin.__name__] = Pickled.of(plugin)
+    return [plugin.__name__ if isinstance(plugin, type) else plugin for plugin in plugins]
 
 
 def _connect(scheduler: object) -> AbstractContextManager[Any]:

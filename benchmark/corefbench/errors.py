@@ -1,5 +1,6 @@
 """Errors that are the user's to mend, and the wording that they share."""
 
+import signal
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -20,7 +21,7 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> CorefbenchError:
     return CorefbenchError(f"unknown {kind} {name!r}{guess} Choices: {', '.join(names)}")
 
 
-def first_fault(error: pydantic.ValidationError) -> str:
+def first_fault(error: pydantic.ValidationError, show_value: bool = True) -> str:
     """One line on the first thing that pydantic rejected."""
     fault = error.errors()[0]
     where = ".".join(map(str, fault["loc"]))
@@ -31,6 +32,16 @@ def first_fault(error: pydantic.ValidationError) -> str:
         return f"{where} is missing"
     if fault["type"] == "extra_forbidden":
         return f"{where} is not a known key"
-    value = repr(fault["input"])
+    value = repr(fault["input"]) if show_value else "that value"
     shown = value if len(value) <= 60 else f"{value[:60]}..."
     return f"{where} cannot be {shown}: {message[0].lower()}{message[1:]}"
+
+
+def describe_exit(status: int) -> str:
+    """How a process ended, from its return code."""
+    if status >= 0:
+        return f"exited with status {status}"
+    if status == -signal.SIGKILL:
+        return "was killed by SIGKILL, which usually means that memory ran out"
+    names = {number.value: number.name for number in signal.Signals}
+    return f"was killed by {names.get(-status, f'signal {-status}')}"

@@ -19,6 +19,8 @@ report.report_files = lambda scores: {
     **{f"tables/{system.name}.csv": b"" for system in scores.systems},
 }
 """
+# A shell ignores SIGINT in what it starts in the background, and children inherit that.
+INTERRUPTIBLE = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 
 
 @pytest.fixture
@@ -47,7 +49,7 @@ def start(stories):
     started = []
 
     def begin(*arguments, before="", prefix=()):
-        code = f"{BRIEF_REPORT}\n{before}\nfrom corefbench.cli import main\nmain()"
+        code = f"{BRIEF_REPORT}\n{INTERRUPTIBLE}\n{before}\nfrom corefbench.cli import main\nmain()"
         flags = ["--datasets", stories, "--no-floors", "--out", "out", *map(str, arguments)]
         started.append(
             subprocess.Popen(

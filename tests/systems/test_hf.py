@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from corefbench import CorefbenchError, Prediction, Question, Span, tokenise
 from corefbench.plugins.registry import parse_options
-from corefbench.store.keys import digest
+from corefbench.store.contents import digest
 from corefbench_systems import hub
 from corefbench_systems.hf import LanguageModel, QuestionAnswering, passages
 

@@ -1,24 +1,24 @@
 """Try a system against the contract on a small sample."""
 
-import re
 import sys
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
 from typing import Literal
 
 import pydantic
 
 from corefbench.authoring.sample import sample
 from corefbench.authoring.trial import Predictions, Trial, read_settings, run_trials
+from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError, first_fault
-from corefbench.plugins.base import BaseSystem, DocumentSystem, Options
-from corefbench.plugins.registry import SYSTEMS, BrokenPluginError, summary
-from corefbench.running.planning.probe import import_failure
+from corefbench.plugins.base import BaseSystem, Options
+from corefbench.plugins.registry import SYSTEMS, PluginError, summary
 from corefbench.running.planning.sources import open_source
 from corefbench.running.planning.systems import plan_system
 from corefbench.running.settings import split_label
+from corefbench.running.workers.guard import call_plugin
 from corefbench.running.workers.inputs import Inputs
 from corefbench.running.workers.task import Failure
 
@@ -50,46 +50,49 @@ def findings(
     name, source = split_label(entry)
     given = settings.set.get(name, {})
 
-    plugin = _load(source, timeout)
-    if isinstance(plugin, Finding):
-        yield plugin
+    try:
+        first = call_plugin(SYSTEMS, source, partial(_inspect, name, source, given), timeout)
+    except PluginError as error:
+        mend = "Keep only definitions at the top of the module, and move the work into prepare."
+        first = [Finding("FAULT", f"importing {source} failed: {error}", mend, error.details)]
+    yield from first
+    if first[-1].level == "FAULT":
         return
-    yield Finding("ok", "it imports")
-    yield from _advice(plugin)
-    if fault := _options_fault(name, plugin, given):
-        yield fault
-        return
-    yield Finding(
-        "ok", f"its options are sound: {', '.join(plugin.Options.model_fields) or 'none'}"
-    )
 
-    planned = plan_system(name, source, given, None)
-    system = planned.system
-    if system is None:
+    planned = plan_system(name, source, given, None, timeout)
+    if planned.runnable is None:
+        assert planned.failure
         mend = (
             "__init__ and fingerprint run before every job and must succeed. An __init__ takes "
             "options and calls super().__init__(options); load models in prepare."
         )
-        yield Finding("FAULT", f"it cannot be set up: {planned.error}", mend)
+        yield Finding("FAULT", f"it cannot be set up: {planned.failure.error}", mend)
         return
     label, origin = split_label(dataset)
-    train, test = sample(open_source(origin, settings.set.get(label), label), system.trainable())
-    inputs = Inputs.of(test, planned.record.candidates)
-    yield from _trials(system, Trial(planned, train, inputs), timeout)
+    trainable = planned.runnable.traits.trainable
+    splits = ("test", "train") if trainable else ("test",)
+    train, test = sample(
+        open_source(origin, settings.set.get(label), label, splits, timeout), trainable
+    )
+    trial = Trial(planned.runnable, train, Inputs.of(test, planned.record.candidates))
+    yield from _trials(trial, planned.record.deterministic, timeout)
 
 
-def _load(source: str, timeout: float) -> type[BaseSystem] | Finding:
-    if failure := import_failure(source, timeout):
-        mend = "Keep only definitions at the top of the module, and move the work into prepare."
-        return Finding("FAULT", failure.error, mend, failure.details)
+def _inspect(name: str, source: str, given: Mapping[str, object]) -> list[Finding]:
+    """What can be told from the class. This runs the plugin's code."""
     try:
-        return SYSTEMS.load(source)
-    except BrokenPluginError as error:
-        return Finding("FAULT", str(error), "Correct that line, or install what it imports.")
+        plugin = SYSTEMS.load(source)
+    except PluginError as error:
+        return [Finding("FAULT", str(error), "Correct that line, or install what it imports.")]
     except CorefbenchError as error:
-        if not Path(re.sub(r"\.py:\w*$", ".py", source)).is_file():
-            raise
-        return Finding("FAULT", str(error), "corefbench new-system NAME writes a file to compare.")
+        return [
+            Finding("FAULT", str(error), "corefbench new-system NAME writes a file to compare.")
+        ]
+    found = [Finding("ok", "it imports"), *_advice(plugin)]
+    if fault := _options_fault(name, plugin, given):
+        return [*found, fault]
+    options = ", ".join(plugin.Options.model_fields) or "none"
+    return [*found, Finding("ok", f"its options are sound: {options}")]
 
 
 def _advice(plugin: type[BaseSystem]) -> Iterator[Finding]:
@@ -127,10 +130,10 @@ def _options_fault(
     return None
 
 
-def _trials(system: BaseSystem, trial: Trial, timeout: float) -> Iterator[Finding]:
-    whole = isinstance(system, DocumentSystem)
-    per = "document" if whole else "question"
-    ids = [asked.id for asked in (trial.inputs.documents if whole else trial.inputs.questions)]
+def _trials(trial: Trial, deterministic: bool, timeout: float) -> Iterator[Finding]:
+    traits, inputs = trial.system.traits, trial.inputs
+    per = traits.per
+    ids = [asked.id for asked in (inputs.documents if per == "document" else inputs.questions)]
 
     (first,) = run_trials([trial], 1, timeout)
     if isinstance(first, Failure):
@@ -148,13 +151,15 @@ def _trials(system: BaseSystem, trial: Trial, timeout: float) -> Iterator[Findin
         return Finding("ok", kept)
 
     # In another process and after another seed, as a job may well be run.
-    trials = [replace(trial, seed=1), trial, *[trial] * system.reusable]
+    trials = [replace(trial, seed=1), trial]
+    if traits.reusable:
+        trials.append(trial)
     reseeded, again, *reused = run_trials(trials, 1, timeout)
     same = compare(again, "the same seed gives the same output", "with the same seed", _SEED_IT)
     yield same
     if same.level != "ok":
         return
-    if system.deterministic or isinstance(reseeded, Failure):
+    if deterministic or isinstance(reseeded, Failure):
         yield compare(
             reseeded,
             "it is deterministic, as it says",
@@ -168,12 +173,33 @@ def _trials(system: BaseSystem, trial: Trial, timeout: float) -> Iterator[Findin
             "it says reusable = True, but in a second predict",
             "Remove that line, or keep predict from changing the system's state.",
         )
+    if traits.independent:
+        yield compare(
+            _apart(trial, len(ids), timeout),
+            "it is independent, as it says",
+            "it says independent = True, but with other neighbours and in another order",
+            "Remove that line, or keep each prediction from depending on the other items. Draw "
+            'random numbers from random.Random(f"{self.seed} {item.id}").',
+        )
+
+
+def _apart(trial: Trial, count: int, timeout: float) -> Predictions | Failure:
+    """The same items in three uneven parts, each backwards and in a process of its own."""
+    backwards = range(count - 1, -1, -1)
+    found: dict[int, Prediction] = {}
+    for part in filter(None, (backwards[:1], backwards[1::2], backwards[2::2])):
+        inputs = trial.inputs.only(trial.system.traits.per, part)
+        (result,) = run_trials([replace(trial, inputs=inputs, rest=True)], 1, timeout)
+        if isinstance(result, Failure):
+            return result
+        found.update(zip(part, result, strict=True))
+    return [found[index] for index in range(count)]
 
 
 def _failed(failure: Failure) -> Finding:
     # A message of the contract's says itself how to mend the fault.
     mend = ""
-    if "Traceback" in failure.details:
+    if failure.traceback:
         mend = "Correct the code at the end of the traceback. For an item that the system cannot do"
         mend += ', give Prediction(error="why").'
     elif "timeout" in failure.error:

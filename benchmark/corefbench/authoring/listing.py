@@ -1,13 +1,16 @@
 """The text of `corefbench list`."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from corefbench.data.languages import language_codes
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, Dataset, Plugin
 from corefbench.plugins.registry import DATASETS, SYSTEMS, Registry, summary
+from corefbench.plugins.secrets import Secrets, secrets_in
 from corefbench.running.settings import read_suite, suite_names
+from corefbench.running.workers.guard import IMPORT_SECONDS, call_plugin
 
 
 def listing() -> str:
@@ -26,10 +29,16 @@ def listing() -> str:
 def describe(name: str) -> str:
     """One system or dataset, with its options."""
     registry: Registry[Any] = DATASETS if name in DATASETS.names() else SYSTEMS
+    return call_plugin(registry, name, partial(_page, registry, name), IMPORT_SECONDS)
+
+
+def _page(registry: Registry[Any], name: str) -> str:
     plugin = registry.load(name)
     lines = [f"{name}: {summary(plugin)}", *_facts(plugin)]
     for option, field in plugin.Options.model_fields.items():
-        lines.append(f"  --set {name}.{option}={'' if field.is_required() else field.default}")
+        default = "" if field.is_required() else str(field.default)
+        secrets = Secrets(secrets_in(field.default, option))
+        lines.append(f"  --set {name}.{option}={secrets.hide_in(default)}")
         if field.description:
             lines.append(f"      {' '.join(field.description.split())}")
     return "\n".join(lines)
@@ -39,22 +48,29 @@ def _plugins(registry: Registry[Any]) -> list[tuple[str, list[str]]]:
     rows = []
     for name in registry.names():
         try:
-            plugin = registry.load(name)
-            rows.append((name, [summary(plugin), *_facts(plugin)]))
+            about = call_plugin(registry, name, partial(_row, registry, name), IMPORT_SECONDS)
         except CorefbenchError as error:
-            rows.append((name, [f"broken: {error}"]))
+            about = [f"broken: {error}"]
+        rows.append((name, about))
     return rows
+
+
+def _row(registry: Registry[Any], name: str) -> list[str]:
+    plugin = registry.load(name)
+    return [summary(plugin), *_facts(plugin)]
 
 
 def _facts(plugin: type[Plugin]) -> Iterator[str]:
     if issubclass(plugin, BaseSystem):
-        needs = [
-            "a training split" * plugin.trainable(),
-            "candidates" * getattr(plugin, "needs_candidates", False),
-            plugin.needs,
-        ]
-        seeds = f"{plugin.seeds} seed{'s' * (plugin.seeds != 1)}"
-        yield f"{seeds}; needs {', '.join(filter(None, needs)) or 'nothing'}"
+        needs = []
+        if plugin.trainable():
+            needs.append("a training split")
+        if getattr(plugin, "needs_candidates", False):
+            needs.append("candidates")
+        if plugin.needs:
+            needs.append(plugin.needs)
+        seeds = "1 seed" if plugin.seeds == 1 else f"{plugin.seeds} seeds"
+        yield f"{seeds}; needs {', '.join(needs) or 'nothing'}"
         if languages := language_codes(plugin.languages):
             yield f"languages: {', '.join(languages)}"
     if issubclass(plugin, Dataset):

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 from corefbench.authoring.own_text import GUESSED, OwnText, occurrences
 from corefbench.authoring.trial import Predictions, Trial, read_settings, run_trials
-from corefbench.data.annotation import Split
 from corefbench.data.documents import Chain, Span
-from corefbench.plugins.base import DocumentSystem
-from corefbench.running.planning.sources import open_source
+from corefbench.running.planning.sources import TRAINING, open_source
 from corefbench.running.planning.systems import PlannedSystem, plan_system
 from corefbench.running.settings import split_label
 from corefbench.running.workers.pool import available_cores
@@ -29,30 +27,33 @@ def resolve(
 ) -> list[Resolution]:
     settings = read_settings(systems, train_on, options, timeout)
     plans = [
-        plan_system(name, source, settings.set.get(name, {}), None)
+        plan_system(name, source, settings.set.get(name, {}), None, timeout)
         for name, source in map(split_label, settings.systems)
     ]
-    lender, origin = split_label(train_on)
-    source = open_source(origin, settings.set.get(lender), lender)
+    trained_on, origin = split_label(train_on)
+    learns = any(planned.runnable and planned.runnable.traits.trainable for planned in plans)
+    splits = TRAINING if learns else ()
+    source = open_source(origin, settings.set.get(trained_on), trained_on, splits, timeout)
 
     results: dict[int, Predictions | Failure] = {}
     trials: dict[int, Trial] = {}
-    train: Split | None = None
     for index, planned in enumerate(plans):
-        system = planned.system
+        system = planned.runnable
         if system is None:
-            results[index] = Failure(planned.error)
-        elif not text.questions and not isinstance(system, DocumentSystem):
+            assert planned.failure
+            results[index] = planned.failure
+        elif not text.questions and system.traits.per == "question":
             results[index] = []
         else:
-            if system.trainable():
-                train = train or source.lend().split
-                logging.getLogger("corefbench").info(f"training {planned.record.name} on {lender}")
-            inputs = text.inputs(planned.record.candidates)
-            trials[index] = Trial(planned, train if system.trainable() else None, inputs)
+            train = source.training_data().split if system.traits.trainable else None
+            if train:
+                logging.getLogger("corefbench").info(
+                    "training %s on %s", planned.record.name, trained_on
+                )
+            trials[index] = Trial(system, train, text.inputs(planned.record.candidates))
     outcomes = run_trials(list(trials.values()), available_cores(), settings.timeout)
     results.update(zip(trials, outcomes, strict=True))
-    return [_read(text, planned, results[i], lender) for i, planned in enumerate(plans)]
+    return [_read(text, planned, results[i], trained_on) for i, planned in enumerate(plans)]
 
 
 def _read(
@@ -63,13 +64,13 @@ def _read(
         return Resolution(name, error=result.error)
     if not result:
         return Resolution(name, notes=["It is asked about third-person pronouns; there is none."])
-    assert planned.system
+    assert planned.runnable
     notes = []
-    if planned.system.trainable():
+    if planned.runnable.traits.trainable:
         notes.append(f"Trained on {trained_on}. See --train-on.")
     if planned.record.candidates and text.guessed:
         notes.append(GUESSED)
-    if isinstance(planned.system, DocumentSystem):
+    if planned.runnable.traits.per == "document":
         return Resolution(name, _chains(result[0].clusters or ()), notes, result[0].error or "")
 
     groups: list[Sequence[tuple[int, int]]] = []

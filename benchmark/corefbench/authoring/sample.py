@@ -6,7 +6,7 @@ from corefbench.data.annotation import Annotated, Split
 from corefbench.data.items import annotate
 from corefbench.errors import CorefbenchError
 from corefbench.formats.tokenise import tokenise
-from corefbench.running.planning.sources import Source
+from corefbench.running.planning.sources import Loaded
 from corefbench.running.planning.splits import first_items
 
 TRAINING_ITEMS = 200
@@ -22,14 +22,14 @@ _AWKWARD = {
 }
 
 
-def sample(source: Source, trainable: bool) -> tuple[Split | None, Split]:
+def sample(source: Loaded, trainable: bool) -> tuple[Split | None, Split]:
     """What to train on, if anything, and what to predict."""
     train = None
     if trainable:
-        if "train" not in source.dataset.splits:
+        if "train" not in source.names:
             raise CorefbenchError(f"{source.name} has no training split; give another --dataset")
-        train = first_items(source.load("train"), TRAINING_ITEMS)
-    items = first_items(source.load("test"), TEST_ITEMS).entries
+        train = first_items(source.split("train"), TRAINING_ITEMS)
+    items = first_items(source.split("test"), TEST_ITEMS).entries
     return train, Split((*items, *(_annotated(*awkward) for awkward in _AWKWARD.items())))
 
 

@@ -1,19 +1,21 @@
 """Run systems in workers on data at hand. The store is neither read nor written."""
 
 import logging
-import pickle
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError, unknown
-from corefbench.running.planning.systems import PlannedSystem
+from corefbench.plugins.secrets import known_secrets
+from corefbench.running.defaults import DEFAULTS
+from corefbench.running.planning.systems import Runnable
 from corefbench.running.settings import Settings, combine, split_label
+from corefbench.running.workers import pickling
 from corefbench.running.workers.inputs import Inputs
 from corefbench.running.workers.pool import run_tasks
-from corefbench.running.workers.task import Done, Failure, Task
+from corefbench.running.workers.task import Done, Failure
 from corefbench.store.packing import unpack
 
 Predictions = Sequence[Prediction]
@@ -21,10 +23,12 @@ Predictions = Sequence[Prediction]
 
 @dataclass(frozen=True)
 class Trial:
-    planned: PlannedSystem
+    system: Runnable
     train: Split | None
     inputs: Inputs
     seed: int = 0
+    rest: bool = False
+    """It has only some of the items, which may all fail."""
 
 
 def read_settings(
@@ -32,12 +36,12 @@ def read_settings(
 ) -> Settings:
     """The flags, read as `corefbench run` reads them."""
     if isinstance(systems, str) and not systems.strip(", "):
-        raise CorefbenchError("name some systems, as in: --systems memn2n,cort-like")
+        raise CorefbenchError(f"name some systems, as in: --systems {DEFAULTS.example_systems}")
     given = {"systems": systems, "datasets": [dataset], "timeout": timeout}
     settings, _ = combine(None, given, options)
     names = [split_label(entry)[0] for entry in (*settings.systems, dataset)]
-    for name in sorted(settings.set.keys() - set(names)):
-        raise unknown("system or dataset of this command", name, names)
+    if strange := settings.set.keys() - set(names):
+        raise unknown("system or dataset of this command", min(strange), names)
     return settings
 
 
@@ -52,28 +56,31 @@ def run_trials(
         return str(id(value))
 
     tasks = [
-        Task(
-            key=str(index),
-            source=trial.planned.record.source,
-            options=trial.planned.given,
-            code=trial.planned.code,
-            seed=trial.seed,
-            train=held(trial.train) if trial.train else None,
-            inputs=held(trial.inputs),
+        replace(
+            trial.system.task(
+                str(index),
+                trial.seed,
+                held(trial.train) if trial.train else None,
+                held(trial.inputs),
+            ),
+            reusable=False,
+            rest=trial.rest,
         )
         for index, trial in enumerate(trials)
     ]
     results: dict[str, Predictions | Failure] = {}
     said = set()
-    with closing(run_tasks(tasks, lambda key: pickle.dumps(data[key]), workers, timeout)) as events:
+    with closing(
+        run_tasks(tasks, lambda key: pickling.dumps(data[key]), workers, timeout)
+    ) as events:
         for task, kind, news in events:
             if kind == "note" and news not in said:
                 said.add(news)
-                logging.getLogger("corefbench").info(news)
+                logging.getLogger("corefbench").info("%s", known_secrets().hide(news))
             elif isinstance(news, Done):
                 record = unpack(task.key, news.packed)
                 assert record
                 results[task.key] = record.predictions
             elif kind == "end":
-                results[task.key] = news
+                results[task.key] = news.hidden(known_secrets())
     return [results[task.key] for task in tasks]

@@ -4,6 +4,8 @@ import logging
 import os
 import signal
 import sys
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -18,6 +20,7 @@ from corefbench.cli.resolve import resolve
 from corefbench.cli.run import run
 from corefbench.cli.score import score
 from corefbench.errors import CorefbenchError
+from corefbench.plugins.secrets import Secrets, secrets_in
 
 app = typer.Typer(
     help="Compare coreference systems on the same items, by one rule, in one report.",
@@ -26,6 +29,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"corefbench {metadata.version('corefbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 for command in (run, list_, report, export, compare, score, resolve, new_system, check, cache):
@@ -48,8 +66,10 @@ def main() -> None:
         if not _interrupted():
             raise
     if _interrupted():
-        resume = "; finished jobs are stored, and the same command resumes"
-        print(f"corefbench: interrupted{resume * (sys.argv[1:2] == ['run'])}", file=sys.stderr)
+        message = "corefbench: interrupted"
+        if sys.argv[1:2] == ["run"] and "--debug" not in sys.argv:
+            message += "; finished jobs are stored, and the same command resumes"
+        print(message, file=sys.stderr)
         status = 130
     sys.exit(status)
 
@@ -67,7 +87,8 @@ def _command() -> int:
         sys.stdout.flush()
     except (CorefbenchError, typer.TyperException) as error:
         message = error.format_message() if hasattr(error, "format_message") else error
-        print(f"corefbench: {message}", file=sys.stderr)
+        secrets = Secrets(secrets_in(sys.argv))
+        print(f"corefbench: {secrets.hide(str(message))}", file=sys.stderr)
         status = 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

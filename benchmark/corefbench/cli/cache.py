@@ -4,19 +4,21 @@ import logging
 import shutil
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
 from corefbench.cache import FINISHED, CacheFolder, cache_dir
 from corefbench.errors import CorefbenchError, unknown
 from corefbench.plugins.isolation.environment import DOWNLOADS, ENVIRONMENTS
-from corefbench.plugins.registry import DATASETS, SYSTEMS
-from corefbench.store.jobs import DRAFT, ENTRY
+from corefbench.plugins.registry import DATASETS, SYSTEMS, Registry
+from corefbench.running.workers.guard import IMPORT_SECONDS, call_plugin
+from corefbench.store.contents import HASHES
+from corefbench.store.jobs import STORE
 
-STORE = CacheFolder("store", "finished jobs' predictions", f"{ENTRY.pattern}|{DRAFT.pattern}")
-OWN = (STORE, ENVIRONMENTS)
+OWN = (STORE, HASHES, ENVIRONMENTS)
 
 _log = logging.getLogger("corefbench")
 
@@ -50,7 +52,9 @@ def _parts() -> dict[str, list[CacheFolder]]:
     for registry in (SYSTEMS, DATASETS):
         for name in registry.names():
             try:
-                folders = _checked(registry.load(name).cache_folders)
+                folders = call_plugin(
+                    registry, name, partial(_declared, registry, name), IMPORT_SECONDS
+                )
             except (CorefbenchError, TypeError, ValueError) as error:
                 _log.warning("the cache folders of %s are left out: %s", name, error)
                 continue
@@ -60,7 +64,8 @@ def _parts() -> dict[str, list[CacheFolder]]:
     return own | dict(sorted(declared.items()))
 
 
-def _checked(declared: object) -> list[CacheFolder]:
+def _declared(registry: Registry[Any], name: str) -> list[CacheFolder]:
+    declared = registry.load(name).cache_folders
     if not isinstance(declared, tuple | list) or any(type(f) is not CacheFolder for f in declared):
         raise TypeError("cache_folders must be a tuple of corefbench.CacheFolder")
     if taken := {folder.name for folder in declared} & {folder.name for folder in OWN}:

@@ -6,13 +6,15 @@ import typer
 from typer import Argument, Option
 
 from corefbench.cli.options import Set, assignments
+from corefbench.plugins.secrets import keeping_secrets
+from corefbench.running.defaults import DEFAULTS
 
 
 def check(
     system: Annotated[str, Argument(help="A name or a .py file.")],
     dataset: Annotated[
         str, Option(help="Where the sample items come from.", metavar="NAME")
-    ] = "ds4",
+    ] = DEFAULTS.check_on,
     options: Set = None,
     timeout: Annotated[
         float, Option(help="How long each trial may take.", metavar="SECONDS")
@@ -22,8 +24,10 @@ def check(
     from corefbench.authoring.check import findings
 
     faults = 0
-    for finding in findings(system, dataset, assignments(options), timeout):
-        print(finding, flush=True)
-        faults += finding.level == "FAULT"
-    print(f"{faults or 'No'} fault{'s' * (faults != 1)} in {system}.")
+    given = assignments(options)
+    with keeping_secrets(given) as secrets:
+        for finding in findings(system, dataset, given, timeout):
+            print(secrets.hide(str(finding)), flush=True)
+            faults += finding.level == "FAULT"
+    print(f"1 fault in {system}." if faults == 1 else f"{faults or 'No'} faults in {system}.")
     raise typer.Exit(int(faults > 0))

@@ -1,11 +1,14 @@
 """Options that several commands take."""
 
+import re
 from typing import Annotated
 
 from typer import Option
 
 from corefbench.errors import CorefbenchError
 from corefbench.metrics import settings
+from corefbench.running.defaults import DEFAULTS
+from corefbench.running.settings import warn_of_repeat
 
 Set = Annotated[
     list[str] | None,
@@ -13,11 +16,20 @@ Set = Annotated[
 ]
 
 
-def assignments(options: list[str] | None) -> dict[str, str]:
+def assignments(options: list[str] | None, flag: str = "--set") -> dict[str, str]:
+    found = {}
     for option in options or []:
-        if "=" not in option:
-            raise CorefbenchError(f"--set {option} has no value; write it like memn2n.hops=2")
-    return dict(option.split("=", 1) for option in options or [])
+        target, equals, value = option.partition("=")
+        if not equals:
+            # What follows the name may be a secret behind a wrong sign.
+            name = re.split(r"[^\w./-]", target)[0]
+            raise CorefbenchError(
+                f"{flag} {name} has no value; write it like {DEFAULTS.example_option}"
+            )
+        if target in found:
+            warn_of_repeat(target)
+        found[target] = value
+    return found
 
 
 Limit = Annotated[int | None, Option(min=1, help="Use only the first N test items.", metavar="N")]

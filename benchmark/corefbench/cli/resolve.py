@@ -7,6 +7,8 @@ import typer
 from typer import Argument, Option
 
 from corefbench.cli.options import Set, assignments
+from corefbench.plugins.secrets import keeping_secrets
+from corefbench.running.defaults import DEFAULTS
 
 
 def resolve(
@@ -14,7 +16,7 @@ def resolve(
     systems: Annotated[str, Option(help="Names or .py files.", metavar="A,B")],
     train_on: Annotated[
         str, Option(help="For the systems that have to be trained.", metavar="DATASET")
-    ] = "ds2",
+    ] = DEFAULTS.resolve_train_on,
     candidates: Annotated[
         str | None,
         Option(help="For the systems that need them. Default: guessed.", metavar="PHRASE,PHRASE"),
@@ -32,6 +34,8 @@ def resolve(
             "utf-8-sig", "surrogateescape"
         )
     asked = own_text.read(text, candidates)
-    found = resolution.resolve(asked, systems, train_on, assignments(options), timeout)
+    given = assignments(options)
+    with keeping_secrets(given):
+        found = resolution.resolve(asked, systems, train_on, given, timeout)
     columns.show(asked.document, found)
     raise typer.Exit(int(any(one.error for one in found)))

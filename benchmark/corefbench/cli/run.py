@@ -21,6 +21,7 @@ from corefbench.cli.options import (
     per_file,
 )
 from corefbench.errors import CorefbenchError
+from corefbench.running.defaults import DEFAULTS
 
 if TYPE_CHECKING:
     from corefbench.reporting.results import Results
@@ -30,11 +31,18 @@ def run(
     suite: Annotated[str | None, Argument(help="A built-in suite or a TOML file.")] = None,
     systems: Annotated[str | None, Option(help="Names or .py files.", metavar="A,B")] = None,
     datasets: Annotated[
-        str | None, Option(help="Names or paths. Default: ds1,ds2,ds3,ds4.", metavar="X,Y")
+        str | None,
+        Option(help=f"Names or paths. Default: {','.join(DEFAULTS.datasets)}.", metavar="X,Y"),
     ] = None,
     seeds: Annotated[int | None, Option(help="Default: each system's own.", metavar="N")] = None,
     limit: Limit = None,
+    split: Annotated[
+        str | None, Option(help="The split to score. Tune on dev. Default: test.", metavar="NAME")
+    ] = None,
     options: Set = None,
+    sweep: Annotated[
+        list[str] | None, Option(help="Run one system for each value.", metavar="NAME.OPTION=A,B")
+    ] = None,
     timeout: Annotated[
         float | None, Option(help="Fail a job that takes longer.", metavar="SECONDS")
     ] = None,
@@ -71,6 +79,12 @@ def run(
     scheduler: Annotated[
         str | None, Option(help="Run the jobs on this Dask cluster.", metavar="ADDRESS")
     ] = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Run every job, whatever the store has.")
+    ] = False,
+    debug: Annotated[
+        bool, Option("--debug", help="Run jobs in this process, without the store.")
+    ] = False,
     out: Annotated[Path, Option(help="The run's folder.", metavar="DIR")] = Path("reports/latest"),
 ) -> None:
     """Run systems on datasets and write the report."""
@@ -100,6 +114,10 @@ def run(
             workers=workers,
             scheduler=scheduler,
             out=out,
+            split=split,
+            sweep=assignments(sweep, "--sweep"),
+            fresh=fresh,
+            debug=debug,
         )
     )
 

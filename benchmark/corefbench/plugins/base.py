@@ -53,18 +53,24 @@ class BaseSystem(Plugin, ABC):
     """The ISO 639 codes of the languages that it is for, such as ("en",). Empty means any."""
     reusable: ClassVar[bool] = False
     """`predict` changes nothing that a later `predict` reads, so one fit can serve several jobs."""
+    independent: ClassVar[bool] = False
+    """Each prediction depends on its own question or document alone, so it is stored at once."""
+    seed: int = 0
+    progress: Callable[[float], None] = staticmethod(lambda share: None)
+    """Call it with the share of the job that is done, from 0 to 1, to move the bar."""
 
-    def __init__(self, options: pydantic.BaseModel | None = None, seed: int = 0) -> None:
+    def __init__(self, options: pydantic.BaseModel | None = None, seed: int | None = None) -> None:
+        # The harness sets the seed first, and a subclass need not pass it on.
         super().__init__(options)
-        self.seed = seed
-        self.progress: Callable[[float], None] = lambda share: None
-        """Call it with the share of the job that is done, from 0 to 1, to move the bar."""
+        if seed is not None:
+            self.seed = seed
 
     def fingerprint(self) -> object:
         """Whatever else decides the predictions, as JSON values: a model's revision, say.
 
         A `Path` among them stands for the content of that file or folder. The store already
-        knows the plugin's code, its options and the versions of the packages that it imports.
+        knows the plugin's code, its options, the versions of the packages that it imports and the
+        files that its Python code opens.
         """
         return None
 

@@ -19,11 +19,14 @@ class Executor(Protocol):
     def run(self, tasks: Sequence[Task], blob: Blobs) -> Generator[Event, None, None]: ...
 
 
+THIS_MACHINE = f"{platform.system()} {platform.machine()}"
+
+
 @dataclass
 class ThisMachine:
     workers: int
     timeout: float | None
-    machine: str = f"{platform.system()} {platform.machine()}"
+    machine: str = THIS_MACHINE
 
     def run(self, tasks: Sequence[Task], blob: Blobs) -> Generator[Event, None, None]:
         return run_tasks(tasks, blob, self.workers, self.timeout)

@@ -1,65 +1,88 @@
 """The jobs of a run: from the store where it has them, or else from workers."""
 
-import pickle
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Output
-from corefbench.plugins.base import System
+from corefbench.plugins.secrets import Secrets
 from corefbench.running.executor import Executor
 from corefbench.running.planning.splits import Fold, PlannedDataset
 from corefbench.running.planning.support import unsupported_data
-from corefbench.running.planning.systems import PlannedSystem
+from corefbench.running.planning.systems import PlannedSystem, Runnable
 from corefbench.running.progress import Display
+from corefbench.running.reuse import Items, Reuse
+from corefbench.running.workers import pickling
 from corefbench.running.workers.inputs import Inputs
 from corefbench.running.workers.task import Done, Failure, Task
+from corefbench.store.contents import digest
 from corefbench.store.jobs import Store
-from corefbench.store.keys import digest
+from corefbench.store.keys import MOST_NAMED
 from corefbench.store.packing import pack, unpack
 from corefbench.store.record import JobRecord
 
 
-class Jobs:
-    """The jobs of a run. A job is one task, or with `--folds` one for each fold."""
+@dataclass(frozen=True)
+class _Pending:
+    task: Task
+    name: str
+    dataset: str
+    system: Runnable
+    items: Items | None
 
-    def __init__(self, store: Store) -> None:
+
+class Jobs:
+    """A job is one task, or with `--folds` one for each fold."""
+
+    def __init__(self, store: Store | None, fresh: bool, secrets: Secrets) -> None:
         self.records: list[JobRecord] = []
         self.contents: dict[str, bytes] = {}
-        self._store = store
+        self._store, self._fresh, self._secrets = store, fresh, secrets
         self._parts: list[tuple[JobRecord, list[str]]] = []
         self._results: dict[str, Done | Failure] = {}
-        self._tasks: dict[str, Task] = {}
+        self._pending: dict[str, _Pending] = {}
+        self._reuse: dict[str, Reuse] = {}
         self._fits: set[object] = set()
-        self._labels: dict[str, tuple[str, str]] = {}
         self._data: dict[str, Callable[[], object]] = {}
 
     def add(self, planned: PlannedSystem, dataset: PlannedDataset) -> None:
-        job = partial(JobRecord, system=planned.record.name, dataset=dataset.name)
+        name, system = planned.record.name, planned.runnable
+        job = partial(JobRecord, system=name, dataset=dataset.name)
         if ready := planned.ready.get(dataset.name):
             key = digest([planned.record.sha256, dataset.name])
             self.contents[key] = pack(key, ready)
             self.records.append(job(seed=0, status="ok", key=key))
-        elif planned.error:
-            self.records.append(job(seed=0, status="failed", error=planned.error))
+        elif failure := planned.failure:
+            self.records.append(
+                job(seed=0, status="failed", error=failure.error, details=failure.details)
+            )
         elif reason := _unsupported(planned, dataset):
             self.records.append(job(seed=0, status="unsupported", error=reason))
         else:
-            assert planned.system
-            trained_on = dataset.trained_on if planned.system.trainable() else None
+            assert system
+            if name not in self._reuse:
+                self._reuse[name] = Reuse(system, self._store, self._fresh)
+            trained_on = dataset.trained_on if system.traits.trainable else None
             folds = dataset.folds if trained_on else [Fold(None, dataset.test)]
             for seed in range(planned.seeds):
-                keys = [self._task(planned, dataset, fold, seed) for fold in folds]
+                keys = [self._task(planned, system, dataset, fold, seed) for fold in folds]
                 key = digest(keys) if keys[1:] else keys[0]
                 record = job(seed=seed, status="ok", key=key, trained_on=trained_on)
-                record.reused = self._tasks.keys().isdisjoint(keys)
+                record.reused = self._pending.keys().isdisjoint(keys)
                 self.records.append(record)
                 self._parts.append((record, keys))
 
-    def _task(self, planned: PlannedSystem, dataset: PlannedDataset, fold: Fold, seed: int) -> str:
-        assert planned.system
+    def _task(
+        self,
+        planned: PlannedSystem,
+        system: Runnable,
+        dataset: PlannedDataset,
+        fold: Fold,
+        seed: int,
+    ) -> str:
         train = None
         if training := fold.train:
             train = f"train {training.key}"
@@ -67,52 +90,109 @@ class Jobs:
         given = planned.record.candidates, dataset.gold_mentions
         inputs = f"test {fold.test.sha256} {given}"
         self._data[inputs] = partial(Inputs.of, fold.test.split, *given)
-        key = digest([planned.record.sha256, train, inputs, seed])
-        if stored := self._store.get(key):
-            self._results[key] = Done(*stored)
-        elif key not in self._tasks:
-            source, reusable = planned.record.source, planned.system.reusable
-            task = Task(key, source, planned.given, planned.code, seed, train, inputs, reusable)
-            size = _tokens(fold.test.split)
-            if training and not (reusable and task.fit in self._fits):
-                size += _tokens(training.split)
-            self._fits.add(task.fit)
-            self._tasks[key] = replace(task, size=size)
-            self._labels[key] = planned.record.name, dataset.name
+        key = digest([system.identity.key, train, inputs, seed])
+        reuse = self._reuse[planned.record.name]
+        if key in self._pending or key in self._results:
+            return key
+        if stored := reuse.find(key):
+            self._results[key] = stored
+            return key
+
+        task, items = system.task(key, seed, train, inputs), None
+        size = _tokens(fold.test.split)
+        if system.traits.independent and reuse.store:
+            asked, per = Inputs.of(fold.test.split, *given), system.traits.per
+            items = Items(reuse, digest([system.identity.key, train, seed]), per, asked.hashes(per))
+            if not items.missing:
+                self._results[key] = items.joined(key)
+                return key
+            if items.found:
+                task = replace(task, inputs=f"rest {key}", rest=True)
+                self._data[task.inputs] = partial(asked.only, per, items.missing)
+                size = size * len(items.missing) // (len(items.missing) + items.found)
+        if training and not (task.reusable and task.fit in self._fits):
+            size += _tokens(training.split)
+        self._fits.add(task.fit)
+        task = replace(task, size=size)
+        self._pending[key] = _Pending(task, planned.record.name, dataset.name, system, items)
         return key
 
     def finish(self, executor: Executor, quiet: bool) -> None:
-        blob = lru_cache(maxsize=16)(lambda name: pickle.dumps(self._data[name]()))
-        with (
-            Display({key: label[0] for key, label in self._labels.items()}, quiet) as display,
-            closing(executor.run(list(self._tasks.values()), blob)) as events,
-        ):
-            display.say(f"{len(self._tasks)} jobs to run, {len(self._results)} found in the store")
+        blob = lru_cache(maxsize=16)(lambda name: pickling.dumps(self._data[name]()))
+        tasks = [pending.task for pending in self._pending.values()]
+        names = {key: pending.name for key, pending in self._pending.items()}
+        with Display(names, quiet) as display, closing(executor.run(tasks, blob)) as events:
+            for line in self._announcement():
+                display.say(line)
             for task, kind, news in events:
+                pending = self._pending[task.key]
                 if kind == "note":
-                    display.say(news)
+                    display.say(self._secrets.hide(news))
                 elif kind == "progress":
                     display.advance(task.key, news)
                 elif kind == "left":
                     display.expect(news)
-                else:
-                    self._results[task.key] = news
-                    if isinstance(news, Done):
-                        self._store.put(task.key, news.packed)
-                    else:
-                        display.say("{} failed on {}".format(*self._labels[task.key]))
+                elif kind == "wrote":
+                    pending.system.outputs.paths.add(news)
+                elif kind == "item" and pending.items:
+                    pending.system.outputs.save()
+                    pending.items.arrive(news)
+                elif kind == "end":
+                    self._results[task.key] = self._end(pending, news, display)
                     display.advance(task.key, 1, finished=True)
         for record, keys in self._parts:
-            self._settle(record, keys, [self._results[key] for key in keys])
+            self._settle(record, keys)
 
-    def _settle(self, record: JobRecord, keys: list[str], results: list[Done | Failure]) -> None:
+    def _announcement(self) -> list[str]:
+        lines = [f"{len(self._pending)} jobs to run, {len(self._results)} found in the store"]
+        jobs = Counter(record.system for record, _ in self._parts)
+        reused = Counter(record.system for record, _ in self._parts if record.reused)
+        parts = [
+            name if count == jobs[name] else f"{name} ({count} of {jobs[name]} jobs)"
+            for name, count in reused.items()
+        ]
+        items: Counter[str] = Counter()
+        for pending in self._pending.values():
+            items[pending.name] += pending.items.found if pending.items else 0
+        parts += [
+            f"{name} ({count:,} single predictions)" for name, count in items.items() if count
+        ]
+        if parts:
+            lines.append(f"From the store: {', '.join(parts)}. --fresh runs them again.")
+        lines += [
+            f"{name} is not stored: its options name more than {MOST_NAMED:,} files"
+            for name, reuse in self._reuse.items()
+            if reuse.store is None
+        ]
+        return lines
+
+    def _end(self, pending: _Pending, result: Done | Failure, display: Display) -> Done | Failure:
+        reuse, key = self._reuse[pending.name], pending.task.key
+        changed = reuse.changed(result if isinstance(result, Done) else None) if self._store else []
+        if pending.items:
+            result = pending.items.end(key, result, sound=not changed)
+        if isinstance(result, Failure):
+            display.say(f"{pending.name} failed on {pending.dataset}")
+            return result.hidden(self._secrets)
+        result = replace(result, changed=tuple(changed), output=self._secrets.hide(result.output))
+        if changed:
+            display.say(f"{changed[0]} changed while {pending.name} ran, so that is not stored")
+        else:
+            reuse.keep(key, result)
+        return result
+
+    def _settle(self, record: JobRecord, keys: list[str]) -> None:
+        results = [self._results[key] for key in keys]
+        record.output = "".join(result.output for result in results)
         done = []
         for result in results:
             if isinstance(result, Failure):
                 record.status, record.error, record.details = "failed", result.error, result.details
+                record.output += result.traceback
                 return
             done.append(result)
         record.seconds = sum(part.seconds for part in done)
+        record.changed = sorted({path for part in done for path in part.changed})[:3]
         self.contents[record.key] = _join(record, keys, done) if done[1:] else done[0].packed
 
 
@@ -121,14 +201,15 @@ def _tokens(split: Split) -> int:
 
 
 def _unsupported(planned: PlannedSystem, dataset: PlannedDataset) -> str:
-    if planned.system is None:
+    if planned.runnable is None:
         return "no file of its predictions was given for it"
-    needs_items = isinstance(planned.system, System)
+    traits = planned.runnable.traits
+    needs_items = traits.per == "question"
     if reason := unsupported_data(planned.record.languages, needs_items, dataset.test.split):
         return reason
-    if dataset.gold_mentions and not planned.system.takes_mentions:
+    if dataset.gold_mentions and not traits.takes_mentions:
         return "it cannot use gold mentions, and the two settings never share a ranking"
-    if planned.system.trainable() and dataset.folds[0].train is None:
+    if traits.trainable and dataset.folds[0].train is None:
         return "it has to be trained, and there is no training split; name one with --train-on"
     return ""
 

@@ -1,9 +1,10 @@
 """What to run: a suite file's settings, with the caller's on top."""
 
+import logging
 import os
 import shlex
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +14,7 @@ from corefbench.data.languages import language_code
 from corefbench.errors import CorefbenchError, first_fault, unknown
 from corefbench.formats.textfile import read_text
 from corefbench.metrics.settings import Match, Preset, Scoring, Singletons, Zeros, choose_scoring
+from corefbench.running.defaults import DEFAULTS
 from corefbench.store.papers import Paper
 
 SUITES = Path(__file__).with_name("suites")
@@ -43,11 +45,12 @@ class Settings(pydantic.BaseModel):
 
     summary: str = ""
     systems: Names = []
-    datasets: Names = pydantic.Field(default=["ds1", "ds2", "ds3", "ds4"], min_length=1)
+    datasets: Names = pydantic.Field(default=DEFAULTS.datasets, min_length=1)
     seeds: int | None = pydantic.Field(default=None, ge=1, le=1000)
     limit: int | None = pydantic.Field(default=None, ge=1)
     timeout: float | None = pydantic.Field(default=None, gt=0, allow_inf_nan=False)
     examples: int = pydantic.Field(default=3, ge=0)
+    split: str = "test"
     train_on: str | None = None
     folds: int | None = pydantic.Field(default=None, ge=2, le=100)
     mentions: Literal["predicted", "gold", "both"] = "predicted"
@@ -62,6 +65,7 @@ class Settings(pydantic.BaseModel):
     offsets: str | dict[str, str] | None = None
     word_column: int | str | dict[str, int | str] | None = None
     set: dict[str, dict[str, Any]] = {}
+    sweep: dict[str, dict[str, list[Any]]] = {}
     paper: Paper | None = None
 
     @property
@@ -72,6 +76,10 @@ class Settings(pydantic.BaseModel):
     def _one_source_of_training_data(self) -> "Settings":
         if self.train_on and self.folds:
             raise ValueError("--train-on and --folds both say what to train on; give one")
+        if self.split == "train":
+            raise ValueError("--split train would score what systems learn from; give dev or test")
+        if self.folds and self.split != "test":
+            raise ValueError("--folds tests on every split, so it takes no --split")
         return self
 
 
@@ -85,8 +93,9 @@ def read_suite(name: str) -> Settings:
         raise unknown("suite", name, suite_names())
     try:
         given = {k.replace("-", "_"): v for k, v in tomllib.loads(read_text(path)).items()}
-        for key in sorted(given.keys() - Settings.model_fields.keys()):
-            raise CorefbenchError(f"{path}: {unknown('setting', key, Settings.model_fields)}")
+        if strange := given.keys() - Settings.model_fields.keys():
+            fault = unknown("setting", min(strange), Settings.model_fields)
+            raise CorefbenchError(f"{path}: {fault}")
         return Settings.model_validate(given)
     except tomllib.TOMLDecodeError as error:
         raise CorefbenchError(f"{path}: {error}") from None
@@ -95,7 +104,10 @@ def read_suite(name: str) -> Settings:
 
 
 def combine(
-    suite: str | None, given: Mapping[str, Any], options: Mapping[str, Any]
+    suite: str | None,
+    given: Mapping[str, Any],
+    options: Mapping[str, Any],
+    sweep: Mapping[str, Sequence[Any]] | None = None,
 ) -> tuple[Settings, str]:
     """The settings of a run, and the command line that asks for them."""
     base = read_suite(suite) if suite else Settings()
@@ -110,22 +122,49 @@ def combine(
         raise CorefbenchError(first_fault(error)) from None
     if not settings.systems and not settings.predictions:
         raise CorefbenchError(
-            "name a suite or some systems, as in: corefbench run --systems memn2n,cort-like"
+            "name a suite or some systems, as in: "
+            f"corefbench run --systems {DEFAULTS.example_systems}"
         )
 
     # A suite's options for a plugin that the caller left out are not the caller's mistake.
     dropped = _labels(base) - _labels(settings)
     chosen = {name: dict(values) for name, values in base.set.items() if name not in dropped}
+    swept = {name: dict(values) for name, values in base.sweep.items() if name not in dropped}
     words = ["corefbench", "run", *([suite] if suite else [])]
     for key in given:
         words += _flag(key.replace("_", "-"), getattr(settings, key))
+    said: set[tuple[str, str]] = set()
     for target, value in options.items():
-        name, _, option = target.rpartition(".")
-        if not name:
-            raise CorefbenchError(f"write the option {target!r} as SYSTEM.OPTION: memn2n.hops")
-        chosen.setdefault(split_label(name)[0], {})[option] = value
+        name, option = _target(target, said)
+        chosen.setdefault(name, {})[option] = value
+        swept.get(name, {}).pop(option, None)
         words += ["--set", f"{target}={value}"]
-    return settings.model_copy(update={"set": chosen}), shlex.join(words)
+    for target, values in (sweep or {}).items():
+        name, option = _target(target, said)
+        swept.setdefault(name, {})[option] = (
+            values.split(",") if isinstance(values, str) else [*values]
+        )
+        words += ["--sweep", f"{target}={','.join(map(str, swept[name][option]))}"]
+    return settings.model_copy(update={"set": chosen, "sweep": swept}), shlex.join(words)
+
+
+def _target(target: str, said: set[tuple[str, str]]) -> tuple[str, str]:
+    """The plugin's name and the option's, which are added to those that were `said` before."""
+    name, _, option = target.rpartition(".")
+    if not name:
+        example = DEFAULTS.example_option.partition("=")[0]
+        raise CorefbenchError(f"write the option {target!r} as SYSTEM.OPTION: {example}")
+    found = split_label(name)[0], option
+    if found in said:
+        warn_of_repeat(".".join(found))
+    said.add(found)
+    return found
+
+
+def warn_of_repeat(target: str) -> None:
+    logging.getLogger("corefbench").warning(
+        "%s is set twice, and only the last counts. To compare values, use one --sweep.", target
+    )
 
 
 def _flag(name: str, value: object) -> list[str]:

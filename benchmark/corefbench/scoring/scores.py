@@ -8,7 +8,7 @@ from corefbench.scoring.items import Items
 from corefbench.scoring.macro import Macro, macro_average
 from corefbench.scoring.outputs import judge_outputs
 from corefbench.scoring.ranking import Comparison, Ranking, compare_all
-from corefbench.store.record import FLOORS, Run, SystemRecord
+from corefbench.store.record import Run, SystemRecord
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,7 @@ class Scores:
 
     def floors(self, items: Items) -> list[Cell]:
         cells = [*self.scored(items), *(c for c in self.aside if c.items is items)]
-        found = {c.system.name: c for c in cells if c.status == "ok" and items.judges}
-        return [found[name] for name in FLOORS if name in found]
+        return [c for c in cells if c.system.floor and c.status == "ok" and items.judges]
 
     def ranking(self, items: Items, measure: str = "accuracy") -> Ranking:
         if (items.name, measure) not in self._rankings:

@@ -23,7 +23,10 @@ from corefbench.store.record import FORMAT, DatasetRecord, JobRecord, Run, RunRe
 
 REPORT = "report.md"
 RECORD = "predictions/run.json"
+LOGS = "logs"
 _SCRATCH = ".corefbench-"
+_EARLIER_FLOORS = ("random", "recency", "gender-recency")
+"""What a record without `floor` meant by these names."""
 
 
 def slug(name: str) -> str:
@@ -42,12 +45,19 @@ def _job_file(job: JobRecord) -> str:
     return f"predictions/{slug(job.dataset)}/{slug(job.system)}.seed{job.seed}.json.gz"
 
 
+def _log_file(job: JobRecord) -> str:
+    return f"{LOGS}/{slug(job.dataset)}/{slug(job.system)}.seed{job.seed}.log"
+
+
 def prediction_files(run: Run) -> dict[str, bytes]:
     record = run.record
     return {
         RECORD: record.model_dump_json(indent=1).encode(),
         **{_test_file(dataset): run.contents[dataset.test_sha256] for dataset in record.datasets},
         **{_job_file(job): run.contents[job.key] for job in record.jobs if job.status == "ok"},
+        **{
+            _log_file(job): job.output.encode(errors="replace") for job in record.jobs if job.output
+        },
     }
 
 
@@ -57,12 +67,14 @@ def read_run(folder: Path) -> Run:
         raise CorefbenchError(f"{folder} holds no run's predictions: {RECORD} is missing")
     with locked(folder):
         record = _read_record(folder / RECORD)
-        tests, contents = {}, {}
+        tests, contents, ours = {}, {}, ownership.listed(folder)
         for dataset in record.datasets:
             path = folder / _test_file(dataset)
             contents[dataset.test_sha256] = _read(path)
             tests[dataset.name] = _test_split(path, contents[dataset.test_sha256], dataset)
         for job in record.jobs:
+            if _log_file(job) in ours:
+                job.output = (folder / _log_file(job)).read_text("utf-8", "replace")
             if job.status == "ok":
                 path = folder / _job_file(job)
                 contents[job.key] = _read(path)
@@ -101,6 +113,9 @@ def _read_record(path: Path) -> RunRecord:
         )
     if not all(system.options.keys() >= set(system.changed) for system in record.systems):
         raise CorefbenchError(f"{path}: damaged: a changed option has no value")
+    for system in record.systems:
+        if "floor" not in system.model_fields_set:
+            system.floor = system.name in _EARLIER_FLOORS
     return record
 
 

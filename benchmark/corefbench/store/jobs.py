@@ -1,19 +1,40 @@
-"""The store: a gzipped JSON file of predictions for each finished job, named by its key."""
+"""The store: a file for each finished job, named by its key.
+
+A file has two gzip members. The first holds the predictions, and is what a run's folder gets. The
+second says what the job read and printed. Entries of earlier releases have only the first.
+"""
 
 import contextlib
 import os
 import re
 import time
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from corefbench.errors import CorefbenchError
-from corefbench.store.packing import unpack
+import pydantic
 
-ENTRY = re.compile(r"[0-9a-f]{64}\.json\.gz")
+from corefbench.cache import CacheFolder
+from corefbench.errors import CorefbenchError
+from corefbench.store.packing import compress, decompress, first_member, unpack
+from corefbench.store.reads import Reads
+
 DRAFT = re.compile(r"[0-9a-f]{64}\.[0-9a-f]{32}\.draft")
+STORE = CacheFolder(
+    "store", "finished jobs' predictions", rf"[0-9a-f]{{64}}\.(json\.gz|items)|{DRAFT.pattern}"
+)
 _ABANDONED_SECONDS = 3600
+
+
+class About(pydantic.BaseModel, frozen=True, defer_build=True):
+    """How a job's predictions came about."""
+
+    key: str
+    seconds: float
+    reads: Reads | None = None
+    """None if nobody recorded them. Nothing then shows that the result still holds."""
+    output: str = ""
 
 
 @dataclass(frozen=True)
@@ -23,41 +44,50 @@ class Store:
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.json.gz"
 
-    def get(self, key: str) -> tuple[bytes, float] | None:
-        """A sound entry, and the seconds that its job took."""
+    def get(self, key: str) -> tuple[bytes, About] | None:
+        """A sound entry's packed predictions."""
         try:
-            packed = self.path(key).read_bytes()
-        except OSError:
+            packed, rest = first_member(self.path(key).read_bytes())
+            if not rest:
+                output = unpack(key, packed)
+                return (packed, About(key=key, seconds=output.seconds)) if output else None
+            about = About.model_validate_json(decompress(rest))
+        except (OSError, pydantic.ValidationError):
             return None
-        output = unpack(key, packed)
-        return (packed, output.seconds) if output else None
+        return (packed, about) if about.key == key else None
 
-    def put(self, key: str, packed: bytes) -> None:
+    def put(self, packed: bytes, about: About) -> None:
         """An entry appears whole or not at all, so runs can share the store."""
-        draft = self.folder / f"{key}.{uuid.uuid4().hex}.draft"
+        draft = self.folder / f"{about.key}.{uuid.uuid4().hex}.draft"
         try:
-            draft.write_bytes(packed)
-            draft.replace(self.path(key))
-        except OSError as error:
-            raise self._unwritable(error.strerror) from error
+            with self.writing():
+                draft.write_bytes(packed + compress(about.model_dump_json().encode()))
+                draft.replace(self.path(about.key))
         finally:
             draft.unlink(missing_ok=True)
 
+    def forget(self, key: str) -> None:
+        with self.writing():
+            self.path(key).unlink(missing_ok=True)
+
     def prepare(self) -> None:
         """Refuse a store that cannot be written, and clear the drafts that killed runs left."""
-        try:
+        with self.writing():
             self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise self._unwritable(error.strerror) from error
-        if not os.access(self.folder, os.W_OK):
-            raise self._unwritable("Permission denied")
+            if not os.access(self.folder, os.W_OK):
+                raise PermissionError(0, "Permission denied")
         long_ago = time.time() - _ABANDONED_SECONDS
         for draft in self.folder.glob("*.draft"):
             with contextlib.suppress(OSError):
                 if DRAFT.fullmatch(draft.name) and draft.stat().st_mtime < long_ago:
                     draft.unlink()
 
-    def _unwritable(self, cause: str | None) -> CorefbenchError:
-        return CorefbenchError(
-            f"cannot write to the store {self.folder}: {cause}; COREFBENCH_CACHE moves it"
-        )
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise CorefbenchError(
+                f"cannot write to the store {self.folder}: {error.strerror}; "
+                "COREFBENCH_CACHE moves it"
+            ) from error

@@ -1,29 +1,30 @@
-"""Hash all that can change a system's predictions, without importing its libraries."""
+"""All that is known, before a system runs, to decide its predictions."""
 
-import ast
 import hashlib
+import os
 import platform
-import sys
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
-from importlib import metadata
-from importlib.util import find_spec, resolve_name
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from corefbench.plugins.base import BaseSystem
-from corefbench.plugins.isolation.system import External, Isolated
+from corefbench.plugins.imports import is_installed
+from corefbench.plugins.registry import Pickled, Source
+from corefbench.plugins.secrets import secrets_in
+from corefbench.store.code import Code, trace
+from corefbench.store.contents import Stamp, absolute, content, digest, files_in, stamp
+
+MOST_NAMED = 20_000
+"""Options that name more files than this, as "/" does, keep a system out of the store."""
 
 _HARNESS = Path(__file__).parents[1]
 # The only parts of the harness that stand between the data and a stored prediction.
 _HARNESS_FILES = (
-    "data/annotation.py",
-    "data/documents.py",
-    "data/heads.py",
-    "data/markup.py",
-    "data/prediction.py",
+    "data",
     "plugins/base.py",
     "plugins/contract.py",
     "running/workers/inputs.py",
@@ -31,148 +32,126 @@ _HARNESS_FILES = (
 )
 
 
-@dataclass
-class Code:
-    """What a plugin's module reaches through its imports."""
+@dataclass(frozen=True)
+class Declared:
+    """What a system's own process finds out about it, in plain values."""
 
-    sources: dict[Path, str] = field(default_factory=dict)
-    data: dict[Path, str] = field(default_factory=dict)
-    versions: dict[str, str] = field(default_factory=dict)
+    name: str
+    code: Code
+    options: Any
+    secrets: str
+    """A slow hash of the options' secrets, so that a key gives no quick way to guess them."""
+    fingerprint: str
+    """With a mark in the place of each `Path`."""
+    weights: list[str]
+    """Those paths, and the data of an installed plugin."""
+    named: list[str]
+    """The files and folders that an option or the plugin's text names. Some may be its output."""
 
+    @classmethod
+    def of(cls, system: BaseSystem) -> "Declared":
+        code = trace(type(system))
+        values = system.options.model_dump()
+        named = [path for path in code.data if not is_installed(path)]
 
-def digest(value: object) -> str:
-    """The sha256 of JSON values. A `Path` stands for its content."""
-    options = orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS
-    return hashlib.sha256(orjson.dumps(value, default=_plain, option=options)).hexdigest()
+        def note(text: str) -> str:
+            # Path's methods raise on a string that cannot be a path.
+            if os.path.exists(path := os.path.expanduser(text)):  # noqa: PTH110, PTH111
+                named.append(absolute(path))
+            return text
 
-
-def content_digest(path: Path) -> str:
-    if path.is_dir():
-        files = sorted(p for p in path.rglob("*") if p.is_file() and "__pycache__" not in p.parts)
-        return digest({str(file.relative_to(path)): file for file in files})
-    if not path.is_file():
-        return f"absent: {path}"
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def system_digest(system: BaseSystem, code: Code) -> str:
-    options = system.options.model_dump()
-    named_files = [Path(value) for value in options.values() if _names_a_file(value, Path())]
-    return digest(
-        [
-            type(system).__qualname__,
-            # Contents without paths, so that a moved checkout or a wheel finds its results.
-            list(code.sources.values()),
-            list(code.data.values()),
-            code.versions,
-            options,
-            named_files,
-            system.fingerprint(),
-            [_HARNESS / name for name in _HARNESS_FILES],
-            platform.python_version_tuple()[:2],
-        ]
-    )
+        options = orjson.loads(_json(map_texts(values, note), str))
+        secrets = "\0".join(secrets_in(values)).encode(errors="replace")
+        slow = hashlib.pbkdf2_hmac("sha256", secrets, b"corefbench", 200_000) if secrets else b""
+        fingerprint, weights = fingerprint_of(system)
+        weights += filter(is_installed, code.data)
+        name = type(system).__qualname__
+        return cls(name, code, options, slow.hex(), fingerprint, weights, named)
 
 
-def trace(plugin: type) -> Code:
-    """Follow a plugin's imports, those inside functions too.
+def fingerprint_of(system: BaseSystem) -> tuple[str, list[str]]:
+    paths: list[str] = []
 
-    Its own package and any code outside site-packages count by content, other packages by version.
-    """
-    code = Code()
-    modules = [sys.modules[base.__module__] for base in plugin.__mro__]
-    own = {module.__name__.partition(".")[0] for module in modules}
-    own -= {"corefbench", *sys.stdlib_module_names}
+    def mark(path: Path) -> str:
+        paths.append(absolute(path.expanduser()))
+        return "a path"
 
-    def visit(name: str) -> None:
-        top, *rest = name.split(".")
-        if top == "corefbench" or top in sys.stdlib_module_names:
-            return
-        for place in _locations(top):
-            if top not in own and {"site-packages", "dist-packages"} & set(place.parts):
-                code.versions.update(_versions(top))
-                continue
-            for depth in range(len(rest) + 1):
-                stem = place.joinpath(*rest[:depth])
-                package = [top, *rest[:depth]]
-                read(stem / "__init__.py", ".".join(package))
-                read(stem.with_suffix(".py"), ".".join(package[:-1]))
-
-    def read(file: Path, package: str) -> None:
-        if file in code.sources or not file.is_file():
-            return
-        code.sources[file] = content_digest(file)
-        tree = ast.parse(file.read_bytes(), file)
-        for path in _data_files(tree, file.parent, in_package=bool(package)):
-            if path not in code.data:
-                code.data[path] = content_digest(path)
-        for name in _imports(tree, package):
-            visit(name)
-
-    for module in modules:
-        if module.__name__.partition(".")[0] in own:
-            visit(module.__name__)
-    if issubclass(plugin, External):
-        code.sources |= {file: content_digest(file) for file in plugin.files()}
-    if issubclass(plugin, Isolated):
-        code.versions[f"environment {plugin.environment.key}"] = f"({plugin.environment})"
-    return code
+    return _json(system.fingerprint(), mark).decode(), paths
 
 
-def _locations(top: str) -> list[Path]:
-    spec = find_spec(top)
-    if spec is None:
-        return []
-    if spec.submodule_search_locations:
-        return [Path(folder) for folder in spec.submodule_search_locations]
-    return [Path(spec.origin)] if spec.origin else []
+def _json(value: object, for_path: Callable[[Path], str]) -> bytes:
+    def plain(item: object) -> object:
+        if isinstance(item, Path):
+            return for_path(item)
+        if isinstance(item, set | frozenset):
+            return sorted(map(repr, item))
+        # The repr of a large array leaves out its middle.
+        return item.tolist() if hasattr(item, "tolist") else repr(item)
+
+    return orjson.dumps(value, default=plain, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS)
 
 
-def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{module}.{alias.name}" for alias in node.names)
+def map_texts(value: Any, change: Callable[[str], object]) -> Any:
+    """Apply a function to each string and each path in nested values."""
+    match value:
+        case str() | Path():
+            return change(str(value))
+        case dict():
+            return {key: map_texts(item, change) for key, item in value.items()}
+        case list() | tuple():
+            return [map_texts(item, change) for item in value]
+    return value
 
 
-def _data_files(tree: ast.AST, folder: Path, in_package: bool) -> Iterator[Path]:
-    """The files beside a package's module, and those that a string in any module names."""
-    if in_package:
-        for path in sorted(folder.iterdir()):
-            is_code = path.suffix == ".py" or (path / "__init__.py").exists()
-            if not is_code and not path.name.startswith((".", "__pycache__")):
-                yield path
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            for base in [folder] if in_package else [folder, Path()]:
-                if _names_a_file(node.value, base):
-                    yield base / node.value
+@dataclass(frozen=True)
+class Identity:
+    """A system's part of its jobs' keys, and the state of its files when that was computed."""
+
+    declared: Declared
+    portable: str
+    """The hash of its code, its weights and the packages that it imports."""
+    key: str
+    named: dict[str, str] | None
+    """The hash of each named file, or None if they are too many."""
+    stamps: dict[str, Stamp | None]
+
+    @classmethod
+    def of(cls, declared: Declared, source: Source) -> "Identity":
+        code, stamps = declared.code, _stamps(declared)
+        portable = digest(
+            [
+                declared.name,
+                hashlib.sha256(source.content if isinstance(source, Pickled) else b"").hexdigest(),
+                # Contents without paths, so that a moved checkout or a wheel finds its results.
+                list(code.sources.values()),
+                code.versions,
+                declared.secrets,
+                declared.fingerprint,
+                list(map(Path, declared.weights)),
+                [_HARNESS / name for name in _HARNESS_FILES],
+                platform.python_version_tuple()[:2],
+            ]
+        )
+        # Two copies of one file may well use the different files beside them, unseen.
+        places = [path for path in code.sources if not is_installed(path)]
+        files = list(islice(files_in(declared.named), MOST_NAMED + 1))
+        named = {file: content(file) for file in files} if len(files) <= MOST_NAMED else None
+        return cls(declared, portable, digest([portable, declared.options, places]), named, stamps)
+
+    def sha256(self, outputs: Container[str]) -> str:
+        """For the report: the same wherever the system lies."""
+        named = [sha256 for file, sha256 in (self.named or {}).items() if file not in outputs]
+        return digest([self.portable, self.declared.options, named])
+
+    def changed(self) -> list[str]:
+        """The files that were written, made or removed since."""
+        if self.named is None:
+            return []
+        now = _stamps(self.declared)
+        return sorted(file for file in now | self.stamps if now.get(file) != self.stamps.get(file))
 
 
-def _names_a_file(value: object, base: Path) -> bool:
-    if not isinstance(value, str) or len(value) > 200 or not value.isprintable():
-        return False
-    try:
-        return (base / value).is_file()
-    except OSError:
-        return False
-
-
-@cache
-def _versions(top: str) -> dict[str, str]:
-    try:
-        return {top: metadata.version(top)}
-    except metadata.PackageNotFoundError:
-        return {name: metadata.version(name) for name in _distributions().get(top, [])}
-
-
-_distributions = cache(metadata.packages_distributions)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Path):
-        return content_digest(value.expanduser())
-    return sorted(map(repr, value)) if isinstance(value, set | frozenset) else repr(value)
+def _stamps(declared: Declared) -> dict[str, Stamp | None]:
+    named = islice(files_in(declared.named), MOST_NAMED)
+    files = [*declared.code.sources, *files_in(declared.weights), *named]
+    return {file: stamp(file) for file in files}

@@ -13,7 +13,6 @@ from corefbench.store.packing import unpack
 from corefbench.store.papers import Paper
 
 FORMAT = 1
-FLOORS = ("random", "recency", "gender-recency")
 MACRO = "macro"
 """What stands for the macro-average where results name a dataset."""
 Status = Literal["ok", "failed", "unsupported"]
@@ -33,6 +32,7 @@ class SystemRecord(BaseModel):
     deterministic: bool = False
     aside: bool = False
     """A floor that ran only to show a dataset's shortcuts. It is in no ranking."""
+    floor: bool = False
     versions: dict[str, str] = {}
     sha256: str = ""
 
@@ -45,6 +45,10 @@ class DatasetRecord(BaseModel):
     credit: str = ""
     caveat: str = ""
     options: dict[str, Any] = {}
+    split: str = "test"
+    """The split that was scored."""
+    held_out: bool = False
+    """It has no development split, so the last tenth of its training split stood in."""
     items: int
     all_items: int
     """The size of the test split before `--limit`."""
@@ -71,6 +75,10 @@ class JobRecord(BaseModel):
     details: str = ""
     seconds: float = 0.0
     reused: bool = False
+    changed: list[str] = []
+    """Some of the files that changed while it ran."""
+    output: str = Field(default="", exclude=True)
+    """What it printed. The run's folder has that in a file of its own."""
 
 
 class MeasureRecord(BaseModel):
@@ -101,6 +109,8 @@ class RunRecord(BaseModel):
     systems: list[SystemRecord]
     datasets: list[DatasetRecord]
     jobs: list[JobRecord]
+    failed_datasets: dict[str, str] = {}
+    """The error of each dataset plugin that crashed or hung. They are not among `datasets`."""
     scoring: Scoring | None = None
     """None if the user chose no setting."""
     baseline: str | None = None

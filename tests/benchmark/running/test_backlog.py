@@ -5,7 +5,7 @@ import pytest
 
 from corefbench.running.workers.backlog import Backlog
 from corefbench.running.workers.task import Task
-from corefbench.store.keys import Code
+from corefbench.store.code import Code
 
 
 def task(system, inputs, seed=0, size=100, train=None, reusable=False):

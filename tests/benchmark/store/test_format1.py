@@ -34,4 +34,4 @@ def test_it_opens_with_the_same_scores(workspace):
 def test_its_predictions_are_store_entries_that_still_open(tmp_path):
     job = json.loads((FOLDER / "predictions/run.json").read_text())["jobs"][0]
     shutil.copy(FOLDER / "predictions/ds3/memn2n.seed0.json.gz", tmp_path / f"{job['key']}.json.gz")
-    assert Store(tmp_path).get(job["key"])[1] == job["seconds"]
+    assert Store(tmp_path).get(job["key"])[1].seconds == job["seconds"]

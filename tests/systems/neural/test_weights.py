@@ -10,7 +10,7 @@ import pytest
 import corefbench
 from corefbench import CorefbenchError, Environment
 from corefbench.plugins import downloading
-from corefbench.store.keys import digest
+from corefbench.store.contents import digest
 from corefbench_systems import weights
 from corefbench_systems.allennlp import AllenNLP
 from corefbench_systems.coreferee import Coreferee, CorefereeLitBank

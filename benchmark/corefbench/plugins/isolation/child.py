@@ -3,11 +3,10 @@
 import contextlib
 import os
 import selectors
-import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 
-from corefbench.errors import CorefbenchError
+from corefbench.errors import CorefbenchError, describe_exit
 
 LONGEST_REPLY = 64 << 20
 _CHUNK = 1 << 16
@@ -82,7 +81,7 @@ class Child:
             ended = self._process.poll() is not None
             self._pump(0 if ended else 0.1)
             if ended and len(self._received) == searched:
-                raise self.fault(f"{_ending(self._process.returncode)} before it replied")
+                raise self.fault(f"{describe_exit(self._process.returncode)} before it replied")
         line = bytes(self._received[:end])
         del self._received[: end + 1]
         return line
@@ -90,8 +89,9 @@ class Child:
     def fault(self, what: str) -> CorefbenchError:
         """The error that says what the program did, and what it printed last."""
         self._pump(0)
-        last = self._output.last_line
-        return CorefbenchError(f"the program {what}" + f"; its last output: {last}" * bool(last))
+        if last := self._output.last_line:
+            what += f"; its last output: {last}"
+        return CorefbenchError(f"the program {what}")
 
     def close(self) -> None:
         """End its input, which asks it to exit, and kill it if it does not."""
@@ -122,10 +122,3 @@ class Child:
             self._unsent.clear()
         if not self._unsent:
             self._pipes.unregister(self._requests)
-
-
-def _ending(status: int) -> str:
-    if status >= 0:
-        return f"exited with status {status}"
-    hint = " (did memory run out?)" * (status == -signal.SIGKILL)
-    return f"was killed by {signal.Signals(-status).name}{hint}"

@@ -13,6 +13,7 @@ from corefbench.data.documents import Document, Question
 from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, DocumentSystem
+from corefbench.plugins.imports import imported_names
 from corefbench.plugins.isolation.child import Child
 from corefbench.plugins.isolation.environment import Environment
 from corefbench.plugins.isolation.protocol import Conversation, training_record
@@ -134,8 +135,4 @@ def _imported(file: Path) -> Iterator[str]:
         # It may be written for a newer Python than ours. If it is just wrong, the child says so.
         yield from sorted(path.stem for path in file.parent.glob("*.py"))
         return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
+    yield from (name.partition(".")[0] for name in imported_names(tree))

@@ -8,20 +8,21 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from corefbench.errors import CorefbenchError
-from corefbench.plugins.base import BaseSystem, Options
-from corefbench.plugins.registry import SYSTEMS, is_plugin_file, parse_options
-from corefbench.running.planning.systems import PlannedSystem
-from corefbench.running.workers.job import build
-from corefbench.running.workers.task import Task
-from corefbench.store.keys import Code, digest, system_digest, trace
+from corefbench.plugins.imports import in_site_packages
+from corefbench.plugins.registry import Source, is_plugin_file, split_file
+from corefbench.running.planning.systems import Runnable, describe
+from corefbench.running.workers.task import Failure, Task
+from corefbench.store.code import Code
+from corefbench.store.contents import files_in
+from corefbench.store.keys import Identity, map_texts
+from corefbench.store.reads import Reads
 
 _BATCH_BYTES = 16 << 20
 
@@ -35,14 +36,14 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Parcel:
-    source: str
-    """A registered name, or a plugin file by its real path."""
+class Bundle:
+    source: Source
+    """A plugin file goes by its real path."""
     files: list[str]
     """The files and folders to copy."""
     spellings: dict[str, str]
     """The absolute path for each way in which an option may name one of those."""
-    sha256: str
+    contents: list[str]
     layout: Layout = field(default_factory=Layout)
 
 
@@ -67,26 +68,25 @@ def mirrored(root: Path, path: str) -> Path:
     return root / path.lstrip("/")
 
 
-def wrap(planned: PlannedSystem) -> Parcel:
-    system, code, source = planned.system, planned.code, planned.record.source
-    assert system
-    named: list[Path] = []
-    _change([_options(system, str), system.fingerprint()], str, named.append)
+def bundle_of(name: str, system: Runnable) -> Bundle:
+    source, declared = system.source, system.identity.declared
     packages = _installed_packages()
-    tops = {_whole(path) for path in (*code.sources, *code.data, *named)}
+    tops = set(map(_whole, (*declared.code.sources, *declared.weights, *declared.named)))
     tops = {top for top in tops if Path(top).exists() and not _installed(Path(top), packages)}
-    files = {str(path) for top in tops for path in (Path(top), *Path(top).rglob("*"))}
-    files = {file for file in files if "__pycache__" not in Path(file).parts}
+    if system.identity.named is None:
+        raise CorefbenchError(f"the options of {name} name too many files to send to a cluster")
+    folders = {top for top in tops if Path(top).is_dir()}
     home = f"{Path.home()}/"
     spellings = {top: top for top in tops}
     spellings |= {f"~/{top.removeprefix(home)}": top for top in tops if top.startswith(home)}
-    if is_plugin_file(source):
-        file, _, name = source.partition(".py:")
-        source = f"{Path(f'{file}.py').resolve()}:{name}" if name else str(Path(file).resolve())
-    sha256 = _portable_digest(system, code, lambda text: _respelled(text, spellings, ""))
-    if system_digest(system, code) != planned.record.sha256:
-        raise CorefbenchError(f"a file of {planned.record.name} changed; run it again")
-    return Parcel(source, sorted(files), spellings, sha256)
+    if isinstance(source, str) and is_plugin_file(source):
+        file, class_name = split_file(source)
+        source = f"{file.resolve()}:{class_name}" if class_name else str(file.resolve())
+    if set(system.identity.changed()) - system.outputs.paths:
+        raise CorefbenchError(f"a file of {name} changed; run it again")
+    return Bundle(
+        source, sorted({*folders, *files_in(tops)}), spellings, _contents(system.identity)
+    )
 
 
 def pieces(files: Iterable[str]) -> Iterator[list[Piece]]:
@@ -110,29 +110,26 @@ def pieces(files: Iterable[str]) -> Iterator[list[Piece]]:
         yield batch
 
 
-def adopt(task: Task, parcel: Parcel, root: Path) -> Task:
+def adopt(task: Task, bundle: Bundle, root: Path) -> Task | Failure:
     """In a worker process: the task with that machine's paths, if its key holds there too."""
-    source = f"{root}{parcel.source}" if is_plugin_file(parcel.source) else parcel.source
-    options = _change(task.options, lambda text: _respelled(text, parcel.spellings, str(root)))
-    plugin = SYSTEMS.load(source)
-    code = trace(plugin)
-    system = build(plugin, parse_options(task.source, plugin, options))
-    if _portable_digest(system, code, lambda text: text.replace(str(root), "")) != parcel.sha256:
+    source = bundle.source
+    if isinstance(source, str) and is_plugin_file(source):
+        source = f"{root}{source}"
+    options = map_texts(task.options, lambda text: _respelled(text, bundle.spellings, str(root)))
+    found = describe(str(task.source), source, options)
+    if found.declared is None:
+        assert found.failure
+        return found.failure
+    code = found.declared.code
+    if _contents(Identity.of(found.declared, source)) != bundle.contents:
         raise CorefbenchError(_difference(task.code, code))
-    return replace(task, source=source, options=options, code=code)
+    weights = tuple(found.declared.weights)
+    return replace(task, source=source, options=options, code=code, weights=weights)
 
 
-def _portable_digest(system: BaseSystem, code: Code, plain: Callable[[str], str]) -> str:
-    """All that the store key covers, less the places at which the options' files lie."""
-    bare = object.__new__(type(system))
-    vars(bare).update(vars(system), options=Options(), fingerprint=system.fingerprint)
-    return digest([system_digest(bare, code), _options(system, plain)])
-
-
-def _options(system: BaseSystem, plain: Callable[[str], str]) -> object:
-    """Its options, with a `Path` for each string that names a file."""
-    values = system.options.model_dump()
-    return _change(values, lambda text: Path(text) if _is_file(text) else plain(text), Path)
+def _contents(identity: Identity) -> list[str]:
+    """All that decides a system's predictions, less the places at which its files lie."""
+    return [identity.portable, *(identity.named or {}).values()]
 
 
 def _difference(client: Code, here: Code) -> str:
@@ -141,26 +138,15 @@ def _difference(client: Code, here: Code) -> str:
         if ours != theirs:
             return f"{name} is {ours}, but {theirs} on the client; install the same on both"
     for one, other in ((client, here), (here, client)):
-        for path, sha256 in (one.sources | one.data).items():
-            if sha256 not in (other.sources | other.data).values():
+        for path, sha256 in one.sources.items():
+            if sha256 not in other.sources.values():
                 return f"{path} is missing or is not the client's; install the same on both"
     return "the system's options, its weights or a program that it runs are not the client's"
 
 
-def _change(
-    value: Any, text: Callable[[str], object], path: Callable[[Path], object] | None = None
-) -> Any:
-    """Apply a function to each string and each path in nested values."""
-    match value:
-        case str():
-            return text(value)
-        case Path():
-            return path(value) if path else text(str(value))
-        case dict():
-            return {key: _change(item, text, path) for key, item in value.items()}
-        case list() | tuple():
-            return [_change(item, text, path) for item in value]
-    return value
+def on_the_client(reads: Reads, root: Path) -> Reads:
+    """With the client's path for each copy. To reuse the result, it must have the rest too."""
+    return Reads.model_validate_json(reads.model_dump_json().replace(f'"{root}/', '"/'))
 
 
 def _respelled(text: str, spellings: dict[str, str], root: str) -> str:
@@ -177,11 +163,6 @@ def _whole(path: str | Path) -> str:
     return os.path.abspath(Path(path).expanduser())  # noqa: PTH100
 
 
-def _is_file(text: str) -> bool:
-    # Path's methods raise on a string that cannot be a path.
-    return os.path.isfile(os.path.expanduser(text))  # noqa: PTH111, PTH113
-
-
 def _installed_packages() -> list[Path]:
     """The folders of corefbench and of registered plugins, which may be editable installs."""
     points = [*entry_points(group="corefbench.systems"), *entry_points(group="corefbench.datasets")]
@@ -195,7 +176,7 @@ def _installed_packages() -> list[Path]:
 
 def _installed(path: Path, packages: list[Path]) -> bool:
     return (
-        bool({"site-packages", "dist-packages"} & set(path.parts))
+        in_site_packages(path)
         or any(map(path.is_relative_to, packages))
         or str(path) in (sys.executable, shutil.which(path.name))
     )

@@ -1,7 +1,7 @@
 """The client's end of a Dask cluster. Only `--scheduler` imports this module.
 
-Each thread of a Dask worker is a seat in the pool that local runs use. So the client decides which
-job goes where, and Dask carries it there.
+Each thread of a Dask worker is one worker in the pool that local runs use. So the client decides
+which job goes where, and Dask carries it there.
 """
 
 import contextlib
@@ -22,11 +22,11 @@ import distributed
 
 from corefbench.errors import CorefbenchError
 from corefbench.running.cluster import node as cluster_node
-from corefbench.running.cluster.bundle import Parcel, pieces, wrap
+from corefbench.running.cluster.bundle import Bundle, bundle_of, pieces
 from corefbench.running.cluster.connection import CONNECT_SECONDS
 from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.workers.pool import Event, Pool
-from corefbench.running.workers.process import Blobs, SeatLostError
+from corefbench.running.workers.process import Blobs, WorkerLostError
 from corefbench.running.workers.task import Done, Failure, Send, Task
 
 _log = logging.getLogger("corefbench")
@@ -38,7 +38,7 @@ class Node:
     def __init__(self, client: Any, address: str, topic: str) -> None:
         self.address = address
         self.lost = False
-        self.seats = 0
+        self.workers = 0
         self.machine = ""
         self._client = client
         self._topic = topic
@@ -50,19 +50,26 @@ class Node:
         self._submitting = threading.Lock()
 
     def run(
-        self, seat: int, task: Task, parcel: Parcel, blobs: dict[str, bytes], timeout: float | None
+        self,
+        worker: int,
+        task: Task,
+        bundle: Bundle,
+        blobs: dict[str, bytes],
+        timeout: float | None,
     ) -> Done | Failure:
         with self._staging:
             if self._lease is None:
-                self._open(parcel)
+                self._open(bundle)
             if task.system not in self._tasks:
-                self._tasks[task.system] = self._stage(seat, task, parcel)
+                self._tasks[task.system] = self._stage(task, bundle, timeout)
         there = self._tasks[task.system]
         if isinstance(there, Failure):
             return there
-        task = replace(task, source=there.source, options=there.options, code=there.code)
+        task = replace(
+            task, source=there.source, options=there.options, code=there.code, weights=there.weights
+        )
         result: Done | Failure = self._call(
-            cluster_node.run, self._lease.key, seat, task, blobs, timeout
+            cluster_node.run, self._lease.key, worker, task, blobs, timeout
         )
         return result
 
@@ -73,7 +80,7 @@ class Node:
             for future in filter(None, [*self._futures, self._lease]):
                 future.release()
 
-    def _open(self, parcel: Parcel) -> None:
+    def _open(self, bundle: Bundle) -> None:
         # These two run there whatever is installed, since they are the standard library's.
         python = self._call(platform.python_version_tuple)
         self._require("Python", ".".join(python[:2]), ".".join(platform.python_version_tuple()[:2]))
@@ -85,7 +92,7 @@ class Node:
         lease = self._submit(cluster_node.harness_digest)
         self._require("corefbench's code", self._await(lease), cluster_node.harness_digest())
         self._lease = lease
-        self.machine = self._call(cluster_node.begin, lease.key, self._topic, parcel.layout)
+        self.machine = self._call(cluster_node.begin, lease.key, self._topic, bundle.layout)
 
     def _require(self, what: str, there: str, here: str) -> None:
         if there != here:
@@ -94,12 +101,14 @@ class Node:
                 "install the same on both, and restart the worker"
             )
 
-    def _stage(self, seat: int, task: Task, parcel: Parcel) -> Task | Failure:
+    def _stage(self, task: Task, bundle: Bundle, timeout: float | None) -> Task | Failure:
         """Send a system's files, and have the worker prove that it has the same system."""
-        for batch in pieces([name for name in parcel.files if name not in self._sent]):
+        for batch in pieces([name for name in bundle.files if name not in self._sent]):
             self._call(cluster_node.receive, self._lease.key, batch)
-        self._sent.update(parcel.files)
-        found: Task | Failure = self._call(cluster_node.verify, self._lease.key, seat, task, parcel)
+        self._sent.update(bundle.files)
+        found: Task | Failure = self._call(
+            cluster_node.verify, self._lease.key, task, bundle, timeout
+        )
         if isinstance(found, Failure):
             return replace(found, error=f"on the Dask worker {self.address}, {found.error}")
         return found
@@ -111,7 +120,7 @@ class Node:
         key = f"corefbench_{function.__name__}-{uuid.uuid4().hex}"
         with self._submitting:
             if self.lost or self._client.status != "running":
-                raise SeatLostError
+                raise WorkerLostError
             # As a partial, so that Dask neither walks the arguments nor takes one for a key.
             work = partial(function, *arguments)
             future = self._client.submit(work, key=key, workers=[self.address])
@@ -122,10 +131,10 @@ class Node:
         try:
             return future.result()
         except Exception as error:
-            gone = (CancelledError, distributed.KilledWorker, SeatLostError)
+            gone = (CancelledError, distributed.KilledWorker, WorkerLostError)
             if self.lost or isinstance(error, gone) or self._client.status != "running":
                 self.drop()
-                raise SeatLostError from error
+                raise WorkerLostError from error
             cause = " ".join(f"{type(error).__name__}: {error}".split())
             raise CorefbenchError(f"the Dask worker {self.address} failed: {cause}") from error
         finally:
@@ -133,13 +142,13 @@ class Node:
                 self._futures.discard(future)
 
 
-class RemoteSeat:
-    def __init__(self, node: Node, parcels: dict[object, Parcel]) -> None:
+class RemoteWorker:
+    def __init__(self, node: Node, bundles: dict[object, Bundle]) -> None:
         self._node = node
-        self._number = node.seats
-        self._parcels = parcels
+        self._number = node.workers
+        self._bundles = bundles
         self._held: set[str] = set()
-        node.seats += 1
+        node.workers += 1
 
     @property
     def lost(self) -> bool:
@@ -148,7 +157,7 @@ class RemoteSeat:
     def run(self, task: Task, blob: Blobs, timeout: float | None, tell: Send) -> Done | Failure:
         needed = {name for name in (task.train, task.inputs) if name}
         blobs = {name: blob(name) for name in needed - self._held}
-        result = self._node.run(self._number, task, self._parcels[task.system], blobs, timeout)
+        result = self._node.run(self._number, task, self._bundles[task.system], blobs, timeout)
         self._held = needed if isinstance(result, Done) else set()
         return result
 
@@ -156,7 +165,7 @@ class RemoteSeat:
         self._node.drop()
 
     def close(self) -> None:
-        """The node's other seats may still be at work."""
+        """The node's other threads may still be at work."""
 
 
 @dataclass
@@ -169,7 +178,7 @@ class Cluster:
     """The most jobs to run at once."""
     timeout: float | None
     workers: int = 0
-    """The most seats that there have been."""
+    """The most workers that there have been."""
     machine: str = "a Dask cluster"
     _nodes: dict[str, Node] = field(default_factory=dict)
     _topic: str = field(default_factory=lambda: f"corefbench-{uuid.uuid4().hex}")
@@ -177,9 +186,11 @@ class Cluster:
 
     def run(self, tasks: Sequence[Task], blob: Blobs) -> Generator[Event, None, None]:
         by_key = {task.key: task for task in tasks}
-        parcels = {
-            system: wrap(next(planned for planned in self.systems if planned.code is task.code))
+        bundles = {
+            system: bundle_of(planned.record.name, planned.runnable)
             for system, task in {task.system: task for task in tasks}.items()
+            for planned in self.systems
+            if planned.runnable and planned.runnable.identity.declared.code is task.code
         }
         pool = Pool(tasks, blob, self.timeout)
 
@@ -190,27 +201,27 @@ class Cluster:
         try:
             # A training split is data, not the needlessly large graph that Dask would warn of.
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-                yield from pool.events(partial(self._find_seats, pool, parcels))
+                yield from pool.events(partial(self._find_workers, pool, bundles))
         finally:
             if self.client.status == "running":
                 self.client.unsubscribe_topic(self._topic)
         if machines := sorted({node.machine for node in self._nodes.values()} - {""}):
             self.machine = f"a Dask cluster ({', '.join(machines)})"
 
-    def _find_seats(self, pool: Pool, parcels: dict[object, Parcel]) -> None:
+    def _find_workers(self, pool: Pool, bundles: dict[object, Bundle]) -> None:
         threads = self._threads()
         for address, node in list(self._nodes.items()):
             if node.lost or address not in threads:
                 self._nodes.pop(address).drop()
                 _log.info("The Dask worker %s is gone. Its unfinished jobs run again.", address)
-        seats = sum(node.seats for node in self._nodes.values())
+        workers = sum(node.workers for node in self._nodes.values())
         for address, count in threads.items():
             node = self._nodes.setdefault(address, Node(self.client, address, self._topic))
-            while node.seats < count and seats != self.limit:
-                pool.add(RemoteSeat(node, parcels))
-                seats += 1
-        self.workers = max(self.workers, seats)
-        if not seats and (not self._said_empty or time.monotonic() > self._said_empty + 300):
+            while node.workers < count and workers != self.limit:
+                pool.add(RemoteWorker(node, bundles))
+                workers += 1
+        self.workers = max(self.workers, workers)
+        if not workers and (not self._said_empty or time.monotonic() > self._said_empty + 300):
             self._said_empty = time.monotonic()
             _log.warning("The Dask scheduler has no workers. Waiting for some; Ctrl-C stops.")
 

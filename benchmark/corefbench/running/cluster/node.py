@@ -7,23 +7,27 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import distributed
+import orjson
 
-from corefbench.running.cluster.bundle import Layout, Parcel, Piece, adopt, mirrored
-from corefbench.running.workers.process import LocalSeat, SeatLostError, Worker
+from corefbench.running.cluster.bundle import Bundle, Layout, Piece, adopt, mirrored, on_the_client
+from corefbench.running.workers.guard import SET_UP_SECONDS
+from corefbench.running.workers.process import LocalWorker, WorkerLostError, WorkerProcess
 from corefbench.running.workers.task import Done, Failure, Task
-from corefbench.store.keys import digest
+from corefbench.store.contents import digest
+from corefbench.store.reads import Reads
 
 _PROGRESS_SECONDS = 1
 _CLOSING_SECONDS = 3
 
 
-class Visit:
+class NodeRun:
     """One run's files and processes on one Dask worker."""
 
     def __init__(self, topic: str, layout: Layout) -> None:
@@ -35,8 +39,10 @@ class Visit:
         self.root = self.root.resolve()
         folder = mirrored(self.root, layout.folder)
         folder.mkdir(parents=True, exist_ok=True)
-        start = partial(Worker, folder, [str(mirrored(self.root, p)) for p in layout.imports])
-        self.seats: dict[int, LocalSeat] = defaultdict(partial(LocalSeat, start))
+        self.start = partial(
+            WorkerProcess, folder, [str(mirrored(self.root, p)) for p in layout.imports]
+        )
+        self.workers: dict[int, LocalWorker] = defaultdict(partial(LocalWorker, self.start))
         self.blobs: dict[int, dict[str, bytes]] = defaultdict(dict)
 
     def tell(self, task: Task, kind: str, news: object) -> None:
@@ -44,20 +50,25 @@ class Visit:
             if time.monotonic() < self._told + _PROGRESS_SECONDS:
                 return
             self._told = time.monotonic()
+        elif kind == "wrote":
+            news = str(news).removeprefix(str(self.root))
+        elif kind == "item" and "reads" in (item := orjson.loads(str(news))):
+            reads = on_the_client(Reads.model_validate(item["reads"]), self.root)
+            news = orjson.dumps(item | {"reads": reads.model_dump()}).decode()
         self._host.log_event(self._topic, {"task": task.key, "kind": kind, "news": news})
 
     def end_with(self, lease: str) -> None:
         """The scheduler frees a client's results when the client goes, however it goes."""
         while lease in self._host.data and self._host.status.name not in ("closing", "closed"):
             time.sleep(0.2)
-        del _visits[lease]
-        for seat in list(self.seats.values()):
-            seat.stop()
-            seat.close()
+        del _runs[lease]
+        for worker in list(self.workers.values()):
+            worker.stop()
+            worker.close()
         shutil.rmtree(self.root, ignore_errors=True)
 
 
-_visits: dict[str, Visit] = {}
+_runs: dict[str, NodeRun] = {}
 
 
 def harness_digest() -> str:
@@ -67,41 +78,47 @@ def harness_digest() -> str:
 
 def begin(lease: str, topic: str, layout: Layout) -> str:
     """`lease` is the key of a result that the client holds on this worker while it runs."""
-    _visits[lease] = Visit(topic, layout)
-    threading.Thread(target=_visits[lease].end_with, args=(lease,), daemon=True).start()
+    _runs[lease] = NodeRun(topic, layout)
+    threading.Thread(target=_runs[lease].end_with, args=(lease,), daemon=True).start()
     return f"{platform.system()} {platform.machine()}"
 
 
 def receive(lease: str, batch: list[Piece]) -> None:
-    with _during(lease) as visit:
+    with _during(lease) as node_run:
         for piece in batch:
-            piece.save(visit.root)
+            piece.save(node_run.root)
 
 
-def verify(lease: str, seat: int, task: Task, parcel: Parcel) -> Any:
-    with _during(lease) as visit:
-        request = partial(adopt, task, parcel, visit.root)
-        return visit.seats[seat].worker().ask(request, None, partial(visit.tell, task))
+def verify(lease: str, task: Task, bundle: Bundle, timeout: float | None) -> Any:
+    with _during(lease) as node_run, closing(node_run.start()) as process:
+        request = partial(adopt, task, bundle, node_run.root)
+        return process.ask(request, timeout or SET_UP_SECONDS, partial(node_run.tell, task))
 
 
 def run(
-    lease: str, seat: int, task: Task, blobs: dict[str, bytes], timeout: float | None
+    lease: str, worker: int, task: Task, blobs: dict[str, bytes], timeout: float | None
 ) -> Done | Failure:
-    with _during(lease) as visit:
-        held = visit.blobs[seat] | blobs
-        visit.blobs[seat] = held = {name: held[name] for name in (task.train, task.inputs) if name}
-        result = visit.seats[seat].run(task, held.__getitem__, timeout, partial(visit.tell, task))
+    with _during(lease) as node_run:
+        held = node_run.blobs[worker] | blobs
+        node_run.blobs[worker] = held = {
+            name: held[name] for name in (task.train, task.inputs) if name
+        }
+        result = node_run.workers[worker].run(
+            task, held.__getitem__, timeout, partial(node_run.tell, task)
+        )
         if isinstance(result, Failure) and "SIGTERM" in result.error:
             # A batch system signals all of an allocation's processes, and ours may end first.
             time.sleep(_CLOSING_SECONDS)
+        if isinstance(result, Done):
+            return replace(result, reads=on_the_client(result.reads, node_run.root))
         return result
 
 
 @contextmanager
-def _during(lease: str) -> Iterator[Visit]:
+def _during(lease: str) -> Iterator[NodeRun]:
     """A Dask worker that closes, or was restarted under its old address, fails no job."""
     try:
-        yield _visits[lease]
+        yield _runs[lease]
     finally:
-        if lease not in _visits:
-            raise SeatLostError
+        if lease not in _runs:
+            raise WorkerLostError

@@ -9,7 +9,7 @@ from corefbench.formats.reading import Reading
 from corefbench.running.planning.outside import read_predictions
 from corefbench.running.planning.splits import PlannedDataset
 from corefbench.running.planning.systems import PlannedSystem
-from corefbench.store.keys import digest
+from corefbench.store.contents import digest
 from corefbench.store.record import SystemRecord
 
 

@@ -15,13 +15,15 @@ _UNITS: dict[str, Callable[[Split], Iterable[Hashable]]] = {
 
 
 def overlap(folds: Sequence[Fold]) -> dict[str, float]:
-    """For each unit, the percentage of the test data's that training has too, letter for letter."""
+    """For each unit, the percentage of the test data's that `fit` gets too, letter for letter."""
     seen: Counter[str] = Counter()
     total: Counter[str] = Counter()
     for fold in folds:
-        for unit, of in _UNITS.items() if fold.train else ():
-            assert fold.train
-            known = set(of(fold.train.split))
+        if fold.train is None:
+            continue
+        given = [fold.train.split, *filter(None, [fold.train.split.dev])]
+        for unit, of in _UNITS.items():
+            known = {thing for split in given for thing in of(split)}
             found = [thing in known for thing in of(fold.test.split)]
             seen[unit] += sum(found)
             total[unit] += len(found)

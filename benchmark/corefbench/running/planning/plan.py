@@ -1,84 +1,143 @@
 """Turn settings into systems and data, refusing what is wrong before any work starts."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corefbench.errors import CorefbenchError, unknown
-from corefbench.formats.reading import Reading, readings
-from corefbench.plugins.registry import (
-    DATASETS,
-    SYSTEMS,
-)
+from corefbench.formats.reading import readings
+from corefbench.plugins.registry import DATASETS, SYSTEMS, Pickled, PluginError, Source
+from corefbench.plugins.secrets import known_secrets
+from corefbench.running.defaults import DEFAULTS
+from corefbench.running.planning.hashed import Hashed
 from corefbench.running.planning.outside_systems import outside_systems
-from corefbench.running.planning.sources import open_source
+from corefbench.running.planning.sources import TRAINING, Loaded, open_source
 from corefbench.running.planning.splits import PlannedDataset, cross_validate, hold_out
+from corefbench.running.planning.sweeps import variants
 from corefbench.running.planning.systems import PlannedSystem, plan_system
 from corefbench.running.settings import Settings, split_label
-from corefbench.store.record import FLOORS
+
+_Load = Callable[[str, Source, Sequence[str] | None], Loaded]
 
 
-def plan(settings: Settings) -> tuple[list[PlannedSystem], list[PlannedDataset]]:
-    named = _labelled("system", settings.systems, SYSTEMS.names())
-    sources = _labelled("dataset", settings.datasets, DATASETS.names())
-    lender = split_label(settings.train_on)[0] if settings.train_on else None
-    known = [*named, *sources, *filter(None, [lender])]
+@dataclass(frozen=True)
+class Plan:
+    systems: list[PlannedSystem]
+    datasets: list[PlannedDataset]
+    failed_datasets: dict[str, str]
+    """The error of each dataset plugin that crashed or hung."""
+
+
+def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
+    """`classes` has the plugins that the caller gave as classes, by their names in `settings`."""
+    named = _labelled("system", settings.systems, SYSTEMS.names(), classes)
+    sources = _labelled("dataset", settings.datasets, DATASETS.names(), classes)
     systems = [
-        plan_system(name, source, settings.set.get(name, {}), settings.seeds, settings.timeout)
+        plan_system(label, source, given, settings.seeds, settings.timeout)
         for name, source in named.items()
+        for label, given in variants(name, settings.set.get(name, {}), settings.sweep.get(name, {}))
     ]
-    for name in sorted(settings.set.keys() - set(known)):
-        raise unknown("system or dataset of this run", name, known)
+    known = [*named, *sources]
+    if settings.train_on:
+        known.append(split_label(settings.train_on)[0])
+    _check_names(settings, known, [*named], [system.record.name for system in systems])
     outside = [label.partition("@")[0] for label in settings.predictions]
     reading = readings(
         [*known, *outside], settings.clusters_key, settings.offsets, settings.word_column
     )
-    datasets = list(_datasets(settings, sources, reading))
+
+    def load(name: str, source: Source, splits: Sequence[str] | None) -> Loaded:
+        given, column = settings.set.get(name), reading[name].word_column
+        return open_source(source, given, name, splits, settings.timeout, column, settings.language)
+
+    opened, failed = _open(settings, sources, load)
+    datasets = list(_datasets(settings, opened, _training(settings, sources, opened, load)))
+    if failed and settings.predictions:
+        # Their files could otherwise be taken for answers to another dataset.
+        raise CorefbenchError(next(iter(failed.values())))
     systems += outside_systems(settings.predictions, datasets, [*named, *SYSTEMS.names()], reading)
-    for name in FLOORS if settings.floors else ():
+    for system in systems:
+        system.record.floor = system.record.name in DEFAULTS.floors
+    for name in DEFAULTS.floors if settings.floors else ():
         if name not in named:
-            floor = plan_system(name, name, {}, seeds=1)
-            systems.append(replace(floor, record=floor.record.model_copy(update={"aside": True})))
-    return systems, datasets
+            systems.append(floor := plan_system(name, name, {}, seeds=1))
+            floor.record.aside = floor.record.floor = True
+    return Plan(systems, datasets, failed)
 
 
-def _labelled(kind: str, entries: list[str], registered: list[str]) -> dict[str, str]:
-    sources: dict[str, str] = {}
+def _check_names(
+    settings: Settings, known: list[str], systems: list[str], labels: list[str]
+) -> None:
+    if strange := settings.set.keys() - set(known):
+        raise unknown("system or dataset of this run", min(strange), known)
+    if strange := settings.sweep.keys() - set(systems):
+        raise unknown("system to sweep", min(strange), systems)
+    if any(known_secrets().hide(label) != label for label in set(labels) - set(systems)):
+        raise CorefbenchError("a secret cannot be swept: its value would name the system")
+
+
+def _labelled(
+    kind: str, entries: list[str], registered: list[str], classes: Mapping[str, Pickled]
+) -> dict[str, Source]:
+    sources: dict[str, Source] = {}
     for name, source in map(split_label, entries):
-        if name in sources or (name != source and name in registered):
+        if name in sources or (name in registered and (name != source or source in classes)):
             raise CorefbenchError(
                 f"the name {name!r} is taken by another {kind}; give it its own: NAME={source}"
             )
-        sources[name] = source
+        sources[name] = classes.get(source, source)
     return sources
 
 
+def _open(
+    settings: Settings, sources: dict[str, Source], load: _Load
+) -> tuple[dict[str, Loaded], dict[str, str]]:
+    """A plugin's fault loses only its own dataset, unless no other is left."""
+    opened: dict[str, Loaded] = {}
+    failed: dict[str, str] = {}
+    training = split_label(settings.train_on)[0] if settings.train_on else None
+    for name, source in sources.items():
+        # A dataset without a development split gives the end of its training split instead.
+        trains = training in (None, name) or settings.split == "dev"
+        splits = [settings.split, *TRAINING] if trains else [settings.split]
+        try:
+            opened[name] = load(name, source, None if settings.folds else splits)
+        except PluginError as error:
+            if len(failed) + 1 == len(sources) or name == training:
+                raise
+            failed[name] = known_secrets().hide(str(error))
+            logging.getLogger("corefbench").warning("%s", failed[name])
+    return opened, failed
+
+
+def _training(
+    settings: Settings, sources: dict[str, Source], opened: dict[str, Loaded], load: _Load
+) -> tuple[str, Hashed] | None:
+    """The name and the data of `--train-on`. Under `--split dev` it has no development split."""
+    if not settings.train_on:
+        return None
+    name, source = split_label(settings.train_on)
+    if name in sources and not _names_the_same(source, str(sources[name])):
+        raise CorefbenchError(
+            f"the name {name!r} is taken by another dataset; give it its own: "
+            f"--train-on NAME={source}"
+        )
+    loaded = opened.get(name) or load(name, source, TRAINING)
+    train = loaded.training_data()
+    if settings.split == "dev" and not loaded.unsplit:
+        train = hold_out(loaded, "dev", None, None).folds[0].train or train
+    return name, train
+
+
 def _datasets(
-    settings: Settings, sources: dict[str, str], reading: dict[str, Reading]
+    settings: Settings, opened: dict[str, Loaded], training: tuple[str, Hashed] | None
 ) -> Iterator[PlannedDataset]:
-    opened = {
-        name: open_source(
-            s, settings.set.get(name), name, reading[name].word_column, settings.language
-        )
-        for name, s in sources.items()
-    }
-    lent = None
-    if settings.train_on:
-        name, source = split_label(settings.train_on)
-        if name in sources and not _names_the_same(source, sources[name]):
-            raise CorefbenchError(
-                f"the name {name!r} is taken by another dataset; give it its own: "
-                f"--train-on NAME={source}"
-            )
-        lender = opened.get(name) or open_source(
-            source, settings.set.get(name), name, reading[name].word_column, settings.language
-        )
-        lent = name, lender.lend()
     for origin in opened.values():
         if settings.folds:
             dataset = cross_validate(origin, settings.limit, settings.folds)
         else:
-            dataset = hold_out(origin, settings.limit, lent)
+            dataset = hold_out(origin, settings.split, settings.limit, training)
         if settings.mentions == "both" and dataset.test.split.complete:
             yield replace(dataset, name=f"{dataset.name}+gold", gold_mentions=True)
         yield replace(dataset, gold_mentions=settings.mentions == "gold")

@@ -1,66 +1,143 @@
 """Open a dataset that the user names, and load its splits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from corefbench.data.annotation import Split
+from corefbench.data.annotation import Annotated, Split
 from corefbench.errors import CorefbenchError, unknown
+from corefbench.plugins import registry
 from corefbench.plugins.base import Dataset
-from corefbench.plugins.registry import DATASETS, is_plugin_file, parse_options
+from corefbench.plugins.registry import (
+    DATASETS,
+    PluginError,
+    is_plugin_file,
+    parse_options,
+    summary,
+)
+from corefbench.plugins.secrets import known_secrets, secrets_in
+from corefbench.running.defaults import DEFAULTS
 from corefbench.running.planning.hashed import Hashed
 from corefbench.running.planning.userdata import Files
+from corefbench.running.workers.guard import call_plugin
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
-    """An opened dataset."""
+class Loaded:
+    """A dataset in plain values, since a plugin's code runs only in a process of its own."""
 
     name: str
     source: str
-    dataset: Dataset
+    about: dict[str, Any]
+    """What the run's record repeats: its summary, licence, credit, caveat and options."""
+    secrets: list[str]
+    names: tuple[str, ...]
+    """Of all its splits."""
+    splits: dict[str, Split]
+    """Those that were asked for."""
+    works: dict[str, str]
+    """By document id: the larger text that it is a part of."""
+    files: bool = False
+    """It is the user's files, and no plugin."""
 
-    def load(self, split: str) -> Split:
-        if split not in self.dataset.splits:
-            if isinstance(self.dataset, Files) and Path(self.source).is_dir():
-                raise CorefbenchError(f"{self.source}: no file's name says that it is {split} data")
-            raise unknown(f"{self.name} split", split, self.dataset.splits)
-        return Split(tuple(self.dataset.load(split)))
+    def split(self, name: str) -> Split:
+        if name not in self.names:
+            if self.files and Path(self.source).is_dir():
+                raise CorefbenchError(f"{self.source}: no file's name says that it is {name} data")
+            raise unknown(f"{self.name} split", name, self.names)
+        return self.splits[name]
+
+    def work_of(self, entry: Annotated) -> str:
+        return self.works.get(entry.document.id, entry.document.id)
+
+    @property
+    def unsplit(self) -> bool:
+        return self.files and self.names == ("test",)
 
     @cached_property
     def train(self) -> Hashed | None:
-        if "train" not in self.dataset.splits:
+        if "train" not in self.names:
             return None
-        dev = self.load("dev") if "dev" in self.dataset.splits else None
-        return Hashed(replace(self.load("train"), dev=dev))
+        return Hashed(replace(self.splits["train"], dev=self.splits.get("dev")))
 
-    def lend(self) -> Hashed:
+    def training_data(self) -> Hashed:
         """What `--train-on` trains on: the training split, or all of a user's unsplit files."""
-        if isinstance(self.dataset, Files) and self.dataset.splits == ("test",):
-            return Hashed(self.load("test"))
+        if self.unsplit:
+            return Hashed(self.splits["test"])
         if self.train is None:
             raise CorefbenchError(f"cannot train on {self.name}: it has no training split")
         return self.train
 
 
+TRAINING = ("train", "dev")
+
+
 def open_source(
-    source: str,
+    source: registry.Source,
     given: dict[str, Any] | None = None,
     name: str = "",
+    splits: Sequence[str] | None = None,
+    timeout: float | None = None,
     word_column: int | None = None,
     language: str = "",
-) -> Source:
-    """A registered name, a plugin file, a story template, or a file or folder of data."""
-    name, given, path = name or source, given or {}, Path(source).expanduser()
-    plugin = source
-    if source not in DATASETS.names() and not is_plugin_file(source):
-        if path.is_file() and path.suffix.lower() == ".toml":
-            plugin, given = "template", {"path": str(path), **given}
+) -> Loaded:
+    """A registered name, a plugin's file or class, or a file or folder of data.
+
+    It loads those of `splits` that the dataset has, or else all. A plugin loads them in one call,
+    because its splits may come from one shuffle.
+    """
+    name, given, plugin = name or str(source), given or {}, source
+    if isinstance(source, str) and source not in DATASETS.names() and not is_plugin_file(source):
+        path = Path(source).expanduser()
+        if path.is_file() and path.suffix.lower() in DEFAULTS.openers:
+            plugin, given = DEFAULTS.openers[path.suffix.lower()], {"path": str(path), **given}
         elif path.exists():
             parse_options(name, Files, given)
-            return Source(name, source, Files(path, word_column, language))
+            files = Files(path, word_column, language)
+            wanted = None if files.splits == ("test",) else splits
+            return replace(_load(files, name, source, wanted), files=True)
         elif path.suffix or "/" in source:
             raise CorefbenchError(f"{source}: no such file or folder")
-    loaded = DATASETS.load(plugin)
-    return Source(name, source, loaded(parse_options(name, loaded, given)))
+    load = partial(_load_plugin, plugin, given, name, str(source), splits)
+    try:
+        loaded = call_plugin(DATASETS, plugin, load, timeout)
+    except PluginError as error:
+        known_secrets().add_unknown(name)
+        raise PluginError(f"the dataset {name} failed: {error}") from error
+    known_secrets().add(loaded.secrets)
+    return replace(loaded, about=known_secrets().hide_in(loaded.about))
+
+
+def _load_plugin(
+    plugin: registry.Source,
+    given: dict[str, Any],
+    name: str,
+    source: str,
+    splits: Sequence[str] | None,
+) -> Loaded:
+    kind = DATASETS.load(plugin)
+    return _load(kind(parse_options(name, kind, given)), name, source, splits)
+
+
+def _load(dataset: Dataset, name: str, source: str, wanted: Sequence[str] | None) -> Loaded:
+    names = tuple(map(str, dataset.splits))
+    splits = {
+        split: Split(tuple(dataset.load(split)))
+        for split in dict.fromkeys(names if wanted is None else wanted)
+        if split in names
+    }
+    works = {}
+    for entry in (entry for split in splits.values() for entry in split.entries):
+        if not isinstance(entry, Annotated):
+            raise PluginError(f"load gave a {type(entry).__name__}; make each entry with annotate")
+        if (work := str(dataset.work_of(entry.document))) != entry.document.id:
+            works[entry.document.id] = work
+    about = {
+        "summary": summary(type(dataset)),
+        **{fact: str(getattr(dataset, fact)) for fact in ("licence", "credit", "caveat")},
+        "options": dataset.options.model_dump(mode="json"),
+    }
+    secrets = list(secrets_in(dataset.options.model_dump()))
+    return Loaded(name, source, about, secrets, names, splits, works)

@@ -3,11 +3,12 @@
 import logging
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
+from pathlib import Path
 
 from corefbench.data.annotation import Annotated, Split
 from corefbench.errors import CorefbenchError
 from corefbench.running.planning.hashed import Hashed
-from corefbench.running.planning.sources import Source
+from corefbench.running.planning.sources import Loaded
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Fold:
 @dataclass(frozen=True)
 class PlannedDataset:
     name: str
-    origin: Source
+    origin: Loaded
     whole_test: Split
     test: Hashed
     """`whole_test`, cut by `--limit`."""
@@ -27,32 +28,49 @@ class PlannedDataset:
     """Their test splits, in order, make up `test`. Without `--folds` there is one."""
     trained_on: str
     gold_mentions: bool = False
+    held_out: bool = False
+    """The end of the training split stands in for a development split."""
 
     @property
     def works(self) -> list[int]:
         numbers: dict[str, int] = {}
-        names = map(self.origin.dataset.work_of, self.test.split.documents)
+        names = map(self.origin.work_of, self.test.split.entries)
         works = [numbers.setdefault(name, len(numbers)) for name in names]
         return works if len(numbers) < len(works) else []
 
 
-def hold_out(origin: Source, limit: int | None, lent: tuple[str, Hashed] | None) -> PlannedDataset:
-    """Test on the test split, and train on the training split or on what `--train-on` lent."""
-    whole = origin.load("test")
+def hold_out(
+    origin: Loaded, split: str, limit: int | None, training: tuple[str, Hashed] | None
+) -> PlannedDataset:
+    """Score one split. Systems learn from `training` or the training split, never from that one."""
+    train = origin.train if training is None else None
+    held_out = split == "dev" and "dev" not in origin.names and "train" in origin.names
+    if held_out:
+        rest, whole = origin.split("train").with_dev()
+        if len(rest.entries) == len(origin.split("train").entries):
+            raise CorefbenchError(f"{origin.name} has no dev split, and too little to hold one out")
+        train = Hashed(rest)
+    elif origin.files and Path(origin.source).expanduser().is_file():
+        whole = origin.split("test")
+    else:
+        whole = origin.split(split)
+        if train and split == "dev":
+            train = Hashed(origin.split("train"))
     test = _cut(origin.name, whole, limit)
-    trained_on, train = lent or (origin.name, origin.train)
-    return PlannedDataset(origin.name, origin, whole, test, [Fold(train, test)], trained_on)
+    trained_on, train = training or (origin.name, train)
+    folds = [Fold(train, test)]
+    return PlannedDataset(origin.name, origin, whole, test, folds, trained_on, held_out=held_out)
 
 
-def cross_validate(origin: Source, limit: int | None, count: int) -> PlannedDataset:
+def cross_validate(origin: Loaded, limit: int | None, count: int) -> PlannedDataset:
     """Test on every document of every split, with a model that was trained on the other folds.
 
     Texts are dealt to the folds in turn, and the parts of one text stay together.
     """
     works: dict[str, list[Annotated]] = {}
-    for split in origin.dataset.splits:
-        for entry in origin.load(split).entries:
-            works.setdefault(origin.dataset.work_of(entry.document), []).append(entry)
+    for split in origin.names:
+        for entry in origin.split(split).entries:
+            works.setdefault(origin.work_of(entry), []).append(entry)
     if len(works) < count:
         raise CorefbenchError(f"{origin.name} has {len(works)} texts, too few for {count} folds")
     dealt = [list(chain(*list(works.values())[fold::count])) for fold in range(count)]

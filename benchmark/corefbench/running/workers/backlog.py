@@ -37,13 +37,14 @@ class Backlog:
         in_hand = {_training(task) for task, _ in self._running.values()}
         paces = self._paces()
 
-        def merit(group: object) -> tuple[bool, bool, bool, bool, float]:
+        def merit(group: object) -> tuple[bool, bool, bool, bool, bool, float]:
             first = self._waiting[group][0]
             work = sum(task.size for task in self._waiting[group])
             return (
                 last is not None and group == _group(last),
                 group not in taken,
                 last is not None and first.reusable and _training(first) == _training(last),
+                last is not None and first.process == last.process,
                 not first.train or _training(first) not in in_hand,
                 work * paces.get(first.system, _UNTRIED),
             )

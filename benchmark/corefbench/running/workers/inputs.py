@@ -1,13 +1,15 @@
 """What a system is shown of a test split."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 from corefbench.data.annotation import Annotated, Split
 from corefbench.data.documents import Chain, Document, Question, Span
+from corefbench.data.prediction import Per
+from corefbench.store.contents import digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,22 @@ class Inputs:
             return cls(tuple(documents), questions)
         pools = [pool for entry in split.entries for pool in _candidates(entry)]
         return cls(tuple(documents), _WithCandidates(questions, pools))
+
+    def only(self, per: Per, indices: Iterable[int]) -> "Inputs":
+        if per == "document":
+            return Inputs(tuple(self.documents[index] for index in indices), ())
+        return Inputs((), tuple(self.questions[index] for index in indices))
+
+    def hashes(self, per: Per) -> list[str]:
+        """For each question or document, of all that a system is told about it."""
+        documents = {id(document): digest(document) for document in self.documents}
+        if per == "document":
+            return [documents[id(document)] for document in self.documents]
+        told = [field.name for field in fields(Question) if field.name != "document"]
+        return [
+            digest([documents[id(question.document)], *(getattr(question, name) for name in told)])
+            for question in self.questions
+        ]
 
     @cached_property
     def question_documents(self) -> list[Document]:

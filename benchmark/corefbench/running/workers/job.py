@@ -1,46 +1,51 @@
 """One job: fit a system with one seed, and predict one test split."""
 
+import inspect
 import random
 import sys
-import time
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterator
 
 from corefbench.data.annotation import Split
-from corefbench.data.prediction import Output, Per
-from corefbench.errors import CorefbenchError
+from corefbench.data.prediction import Per, Prediction
 from corefbench.plugins.base import BaseSystem, DocumentSystem, Options, System
 from corefbench.plugins.contract import check_predictions
 from corefbench.running.workers.inputs import Inputs
 
 
-def build(plugin: type[BaseSystem], options: Options, seed: int = 0) -> BaseSystem:
-    """The object that the harness asks about a system, and runs."""
-    system = plugin(options)
+def build(
+    plugin: type[BaseSystem],
+    options: Options,
+    seed: int = 0,
+    progress: Callable[[float], None] = lambda share: None,
+) -> BaseSystem:
+    """An instance that has its options, its seed and `progress` before its `__init__` runs."""
+    system: BaseSystem = plugin.__new__(plugin, options)  # type: ignore[call-arg]
+    system.options, system.seed, system.progress = options, seed, progress
+    initialise = type(system).__init__
+    if "seed" in inspect.signature(initialise).parameters:
+        initialise(system, options, seed=seed)
+    else:
+        initialise(system, options)
     system.seed = seed
     return system
 
 
-def execute(system: BaseSystem, train: Split | None, inputs: Inputs) -> Output:
+def per_of(system: BaseSystem) -> Per:
+    return "document" if isinstance(system, DocumentSystem) else "question"
+
+
+def execute(system: BaseSystem, train: Split | None, inputs: Inputs) -> Iterator[Prediction]:
     """`train` is None if there is nothing (more) to fit."""
-    started = time.perf_counter()
     if train is not None:
         system.fit(train, system.seed)
     if system.reusable:
         # The same predictions, whether or not this job was the one that fitted.
         seed_globals(system.seed, ())
-    per: Per
     if isinstance(system, DocumentSystem):
-        per = "document"
-        checked = check_predictions(system.predict(inputs.documents), inputs.documents, per)
-    else:
-        assert isinstance(system, System)
-        per = "question"
-        returned = system.predict(inputs.questions)
-        checked = check_predictions(returned, inputs.question_documents, per)
-    predictions = list(checked)
-    if predictions and all(prediction.error is not None for prediction in predictions):
-        raise CorefbenchError(f"every {per} failed; the first: {predictions[0].error}")
-    return Output(per, predictions, time.perf_counter() - started)
+        return check_predictions(system.predict(inputs.documents), inputs.documents, "document")
+    assert isinstance(system, System)
+    returned = system.predict(inputs.questions)
+    return check_predictions(returned, inputs.question_documents, "question")
 
 
 def seed_globals(seed: int, packages: Container[str]) -> None:

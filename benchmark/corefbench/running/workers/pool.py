@@ -10,19 +10,19 @@ from functools import partial
 from typing import Any, Protocol
 
 from corefbench.running.workers.backlog import Backlog
-from corefbench.running.workers.process import Blobs, LocalSeat, SeatLostError
+from corefbench.running.workers.process import Blobs, LocalWorker, WorkerLostError
 from corefbench.running.workers.task import Done, Failure, Send, Task
 
 Event = tuple[Task, str, Any]
-"""A task and its "progress" (a share), a "note" (text), its "end" (`Done` or `Failure`), or the
-seconds that are "left" of the whole run."""
+"""A task and what it sends, its "end" (`Done` or `Failure`), or the seconds that are "left" of the
+whole run."""
 
 _ATTEMPTS = 3
 _TICK_SECONDS = 0.5
 
 
-class Seat(Protocol):
-    """Room for one job at a time, on this machine or another."""
+class Worker(Protocol):
+    """Runs one job at a time, on this machine or another."""
 
     @property
     def lost(self) -> bool: ...
@@ -35,7 +35,7 @@ class Seat(Protocol):
 
 
 class Pool:
-    """A thread for each seat. Seats may come and go while it runs."""
+    """A thread for each worker. Workers may come and go while it runs."""
 
     def __init__(self, tasks: Sequence[Task], blob: Blobs, timeout: float | None) -> None:
         self._count = len(tasks)
@@ -44,12 +44,12 @@ class Pool:
         self._backlog = Backlog(tasks)
         self._changed = threading.Condition()
         self._events: queue.SimpleQueue[Event | BaseException] = queue.SimpleQueue()
-        self._seats: dict[Seat, threading.Thread] = {}
+        self._workers: dict[Worker, threading.Thread] = {}
         self._losses: Counter[str] = Counter()
 
-    def add(self, seat: Seat) -> None:
-        self._seats[seat] = threading.Thread(target=self._serve, args=(seat,), daemon=True)
-        self._seats[seat].start()
+    def add(self, worker: Worker) -> None:
+        self._workers[worker] = threading.Thread(target=self._serve, args=(worker,), daemon=True)
+        self._workers[worker].start()
 
     def tell(self, task: Task, kind: str, news: Any) -> None:
         if kind == "progress":
@@ -57,13 +57,13 @@ class Pool:
                 self._backlog.advance(task, news)
         self._events.put((task, kind, news))
 
-    def events(self, find_seats: Callable[[], None]) -> Generator[Event, None, None]:
+    def events(self, find_workers: Callable[[], None]) -> Generator[Event, None, None]:
         """Run every task. Closing the generator stops the workers."""
         ended, next_tick, next_estimate = 0, 0.0, 0.0
         try:
             while ended < self._count:
                 if time.monotonic() > next_tick:
-                    find_seats()
+                    find_workers()
                     next_tick = time.monotonic() + _TICK_SECONDS
                 try:
                     event = self._events.get(timeout=_TICK_SECONDS)
@@ -80,35 +80,35 @@ class Pool:
                 ended += event[1] == "end"
                 yield event
         finally:
-            for seat in self._seats:
-                seat.stop()
+            for worker in self._workers:
+                worker.stop()
             with self._changed:
                 self._changed.notify_all()
-            for thread in filter(threading.Thread.is_alive, self._seats.values()):
+            for thread in filter(threading.Thread.is_alive, self._workers.values()):
                 thread.join()
 
-    def _serve(self, seat: Seat) -> None:
+    def _serve(self, worker: Worker) -> None:
         try:
-            task = self._take(seat, None)
+            task = self._take(worker, None)
             while task:
                 try:
-                    result = seat.run(task, self._blob, self._timeout, partial(self.tell, task))
-                except SeatLostError:
+                    result = worker.run(task, self._blob, self._timeout, partial(self.tell, task))
+                except WorkerLostError:
                     self._lose(task)
                     return
-                # In one step, or another seat would take the tasks whose fit this one holds.
+                # In one step, or another worker would take the tasks whose fit this one holds.
                 with self._changed:
                     self._end(task, result)
-                    task = self._take(seat, task if isinstance(result, Done) else None)
+                    task = self._take(worker, task if isinstance(result, Done) else None)
         except BaseException as error:
             self._events.put(error)
         finally:
-            seat.close()
+            worker.close()
 
-    def _take(self, seat: Seat, last: Task | None) -> Task | None:
-        """Wait for a task. The last ones may yet come back from a seat that is lost."""
+    def _take(self, worker: Worker, last: Task | None) -> Task | None:
+        """Wait for a task. The last ones may yet come back from a worker that is lost."""
         with self._changed:
-            while self._backlog and not seat.lost:
+            while self._backlog and not worker.lost:
                 if task := self._backlog.take(last):
                     return task
                 self._changed.wait()
@@ -138,10 +138,10 @@ def run_tasks(
 ) -> Generator[Event, None, None]:
     """Run every task on this machine. Closing the generator stops the workers."""
     pool = Pool(tasks, blob, timeout)
-    seats = [LocalSeat() for _ in range(min(workers, len(tasks)))]
+    idle = [LocalWorker() for _ in range(min(workers, len(tasks)))]
 
     def fill() -> None:
-        while seats:
-            pool.add(seats.pop())
+        while idle:
+            pool.add(idle.pop())
 
     return pool.events(fill)

@@ -10,14 +10,20 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from corefbench.errors import describe_exit
+from corefbench.running.workers.crashes import last_place
 from corefbench.running.workers.task import Done, Failure, Send, Task
 
 Blobs = Callable[[str], bytes]
 """Gives the pickled data that a task names."""
 
+STACK_SIGNAL = signal.SIGUSR2
+LONGEST_OUTPUT = 1 << 20
+"""How many bytes are kept of what a job prints, from the end."""
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -29,7 +35,7 @@ _THREAD_LIMITS = (
 )
 
 
-class Worker:
+class WorkerProcess:
     """One worker process. It works in `folder`, and can also import from `imports`."""
 
     def __init__(self, folder: Path | None = None, imports: Sequence[str] = ()) -> None:
@@ -78,9 +84,10 @@ class Worker:
         """The answer to a task with its data or to a function, or else a `Failure`."""
         assert self._process.stdout
         self._output.truncate(0)
-        self._set_clock(timeout)
+        # Pickled twice, so that the worker can say what it could not unpickle.
+        pickled = pickle.dumps(request)
         try:
-            self._send(request)
+            self._send(pickled)
             while (reply := pickle.load(self._process.stdout))[0] != "end":
                 if reply[0] == "clock":
                     self._set_clock(timeout if reply[1] else None)
@@ -89,13 +96,18 @@ class Worker:
             result = reply[1]
         except (EOFError, OSError, pickle.UnpicklingError):
             self.kill()
-            result = Failure(self._cause_of_death(timeout))
+            result = Failure(self._cause_of_death(timeout) + last_place(self._last_output()))
+        except (ImportError, AttributeError) as error:
+            result = Failure(
+                f"it gave an object of a class of its own ({error}); give plain values"
+            )
         finally:
             self._set_clock(None)
         if isinstance(result, Failure):
             # Whatever the system started or left broken must not reach the next job.
             self.kill()
-            return Failure(result.error, f"{self._last_output()}\n{result.details}".strip())
+        if isinstance(result, Failure | Done):
+            return replace(result, output=self._last_output())
         return result
 
     def kill(self) -> None:
@@ -128,20 +140,23 @@ class Worker:
 
     def _time_out(self) -> None:
         self._timed_out = True
+        # faulthandler then prints where it is stuck, and ends the process.
+        self._process.send_signal(STACK_SIGNAL)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
         self.kill()
 
     def _cause_of_death(self, timeout: float | None) -> str:
-        status = self._process.returncode
         if self._timed_out:
             return f"still running after the timeout of {timeout:g} s"
-        if status >= 0:
-            return f"the system's process exited with status {status}"
-        hint = ", which usually means that memory ran out" if status == -signal.SIGKILL else ""
-        return f"the system's process was killed by {signal.Signals(-status).name}{hint}"
+        return f"its process {describe_exit(self._process.returncode)}"
 
     def _last_output(self) -> str:
-        self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - 4000))
-        return self._output.read().decode(errors="replace")
+        start = max(0, self._output.seek(0, os.SEEK_END) - LONGEST_OUTPUT)
+        self._output.seek(start)
+        text = self._output.read().decode(errors="replace")
+        # Not from the middle of a word, which may be a secret.
+        return f"[cut] {text.partition(' ')[2]}" if start else text
 
 
 def _make_mortal(pid: int, pipe: int) -> None:
@@ -158,39 +173,45 @@ def _make_mortal(pid: int, pipe: int) -> None:
             Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
 
 
-class LocalSeat:
-    """Room for one job at a time on this machine. A worker that has died is replaced."""
+class LocalWorker:
+    """Runs one job at a time here, with a new process for each system and after a fault."""
 
-    def __init__(self, start: Callable[[], Worker] = Worker) -> None:
+    def __init__(self, start: Callable[[], WorkerProcess] = WorkerProcess) -> None:
         self._start = start
-        self._worker: Worker | None = None
+        self._process: WorkerProcess | None = None
+        self._serves: object = None
         self.lost = False
         self._lock = threading.Lock()
 
-    def worker(self) -> Worker:
+    def process(self, task: Task) -> WorkerProcess:
         with self._lock:
             if self.lost:
-                raise SeatLostError
-            if self._worker and not self._worker.alive:
+                raise WorkerLostError
+            if self._process and (not self._process.alive or self._serves != task.process):
                 self.close()
-            self._worker = self._worker or self._start()
-            return self._worker
+            self._process, self._serves = self._process or self._start(), task.process
+            return self._process
 
     def run(self, task: Task, blob: Blobs, timeout: float | None, tell: Send) -> Done | Failure:
-        return self.worker().run(task, blob, timeout, tell)
+        process = self.process(task)
+        result = process.run(task, blob, timeout, tell)
+        if isinstance(result, Done) and (result.changed or result.touched):
+            # It may still hold what those files had before.
+            process.kill()
+        return result
 
     def stop(self) -> None:
         """End the job under way, from any thread, and take no other."""
         with self._lock:
             self.lost = True
-            if worker := self._worker:
-                worker.kill()
+            if process := self._process:
+                process.kill()
 
     def close(self) -> None:
-        worker, self._worker = self._worker, None
-        if worker:
-            worker.close()
+        process, self._process = self._process, None
+        if process:
+            process.close()
 
 
-class SeatLostError(Exception):
+class WorkerLostError(Exception):
     """The place where a task was to run is gone, through no fault of the task's."""

@@ -1,19 +1,31 @@
 """What the harness and a worker send each other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from corefbench.store.keys import Code
+from corefbench.data.prediction import Output
+from corefbench.plugins.registry import SYSTEMS, Source
+from corefbench.plugins.secrets import Secrets, secrets_in
+from corefbench.store.code import Code
+from corefbench.store.packing import pack
+from corefbench.store.reads import Reads
 
 Send = Callable[[str, Any], None]
+"""Takes a kind of news and its value:
+
+- "progress": the share of the job that is done;
+- "note": a line for the user;
+- "wrote": a path that the job is about to write;
+- "item": JSON of one prediction of an independent system, with its index and any new reads.
+"""
 
 
 @dataclass(frozen=True)
 class Task:
     key: str
-    source: str
+    source: Source
     options: dict[str, Any]
     code: Code
     """The plugin's code as it was when `key` was computed."""
@@ -24,25 +36,61 @@ class Task:
     reusable: bool = False
     size: int = 0
     """The tokens that it reads, from which its length is estimated."""
+    weights: tuple[str, ...] = ()
+    """The files and folders that `key` covers besides the code."""
+    secrets: Secrets = field(default_factory=Secrets)
+    rest: bool = False
+    """It has only the items that the store lacks, so they may all fail and leave a score."""
 
     @cached_property
     def system(self) -> object:
         """Equal for the tasks of one plugin with the same options."""
-        return self.source, repr(self.options)
+        return self.source, repr(self.options), *secrets_in(self.options)
 
     @property
     def fit(self) -> object:
         """Equal for tasks that one fitted system can serve."""
         return self.system, self.train, self.seed
 
+    @property
+    def process(self) -> object:
+        """Equal for tasks that may share a process. Only the built-ins trust each other."""
+        return None if SYSTEMS.is_built_in(self.source) else self.system
+
 
 @dataclass(frozen=True)
 class Done:
     packed: bytes
     seconds: float
+    retry: bool = False
+    """Some item failed, and asking again may help."""
+    reads: Reads = field(default_factory=Reads)
+    changed: tuple[str, ...] = ()
+    """Files that changed after the job had opened them."""
+    touched: tuple[str, ...] = ()
+    """Files that changed after it had only looked at them."""
+    output: str = ""
 
 
 @dataclass(frozen=True)
 class Failure:
     error: str
-    details: str = ""
+    traceback: str = ""
+    output: str = ""
+    refused: bool = False
+    """It is a `CorefbenchError`: the plugin or the harness found something wrong, and said what."""
+
+    def hidden(self, secrets: Secrets) -> "Failure":
+        error, traceback, output = map(secrets.hide, (self.error, self.traceback, self.output))
+        return Failure(error, traceback, output, self.refused)
+
+    @property
+    def details(self) -> str:
+        return f"{self.output[-4000:]}\n{self.traceback}".strip()
+
+
+def conclude(key: str, output: Output, rest: bool = False) -> Done | Failure:
+    failed = [prediction for prediction in output.predictions if prediction.error is not None]
+    if failed and len(failed) == len(output.predictions) and not rest:
+        return Failure(f"every {output.per} failed; the first: {failed[0].error}")
+    return Done(pack(key, output), output.seconds, not all(p.final for p in failed))

@@ -15,7 +15,7 @@ import pytest
 
 from corefbench import CorefbenchError, Document, Environment, Question, Span, Split, annotate
 from corefbench.plugins.registry import SYSTEMS
-from corefbench.store.keys import system_digest, trace
+from corefbench.store.keys import Declared, Identity
 
 SMALL = Environment(python="3.10", pip=["snowballstemmer==2.2.0"])
 DOCUMENT = Document.from_sentences("d", [["Zoë", "sat", "."], ["She", "slept", "."]])
@@ -125,7 +125,7 @@ def test_the_key_follows_the_script_its_imports_and_the_pins(isolated, workspace
     def key_after_editing(name):
         with (workspace / name).open("a") as file:
             file.write("\n# edited")
-        return system_digest(plugin(), trace(plugin))
+        return Identity.of(Declared.of(plugin()), "mine.py").sha256(())
 
     names = ["other.py", "script.py", "helper.py", "deep/er.py", "pins", "other.py"]
     keys = [key_after_editing(name) for name in names]

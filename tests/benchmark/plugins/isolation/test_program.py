@@ -9,7 +9,7 @@ import pytest
 
 from corefbench import CorefbenchError, Document, Split, annotate
 from corefbench.plugins.isolation import child
-from corefbench.store.keys import system_digest, trace
+from corefbench.store.keys import Declared, Identity
 from corefbench_systems.program import Program
 
 SKELETON = r"""
@@ -186,12 +186,12 @@ def test_the_key_follows_the_files_that_are_named(workspace):
     for name in [*names, "other"]:
         (workspace / name).write_text("one")
     options = Program.Options(
-        command="perl 'a b.pl' --model=model.bin .", options={"w": "words.txt"}, files=["data"]
+        command="perl 'a b.pl' --model=model.bin", options={"w": "words.txt"}, files=["data"]
     )
 
     def key_after_editing(name):
         (workspace / name).write_text("two")
-        return system_digest(Program(options), trace(Program))
+        return Identity.of(Declared.of(Program(options)), "program").sha256(())
 
     keys = [key_after_editing(name) for name in ["other", *names, "new"]]
     assert len(set(keys)) == 5

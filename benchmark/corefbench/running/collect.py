@@ -1,49 +1,35 @@
-"""Bring a run's predictions together: from the store where it has them, or else from workers."""
+"""Carry out a plan, and make the run's record."""
 
-import copyreg
 import platform
 import time
-from dataclasses import fields
 from importlib.metadata import version
-from operator import attrgetter
 
-from corefbench.cache import cache_dir
-from corefbench.data.annotation import Annotated, Gold
-from corefbench.data.documents import Document, Question
-from corefbench.plugins.registry import summary
+from corefbench.plugins.secrets import known_secrets
 from corefbench.running.executor import Executor
 from corefbench.running.jobs import Jobs
 from corefbench.running.planning.overlap import overlap
+from corefbench.running.planning.plan import Plan
 from corefbench.running.planning.splits import PlannedDataset
-from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.settings import Settings
 from corefbench.store.jobs import Store
 from corefbench.store.packing import compress
 from corefbench.store.record import DatasetRecord, Run, RunRecord
 
 
-def _pickle_by_arguments(kind: type) -> None:
-    """A frozen dataclass's own way takes three times as long, while workers wait for their data."""
-    arguments = attrgetter(*(field.name for field in fields(kind)))
-    copyreg.pickle(kind, lambda value: (kind, arguments(value)))
-
-
-for _kind in (Annotated, Document, Gold, Question):
-    _pickle_by_arguments(_kind)
-
-
 def collect(
-    systems: list[PlannedSystem],
-    datasets: list[PlannedDataset],
+    plan: Plan,
     settings: Settings,
     command: str,
     executor: Executor,
+    store: Store | None,
+    fresh: bool,
     quiet: bool,
 ) -> Run:
     started = time.perf_counter()
-    store = Store(cache_dir() / "store")
-    store.prepare()
-    jobs = Jobs(store)
+    systems, datasets = plan.systems, plan.datasets
+    if store:
+        store.prepare()
+    jobs = Jobs(store, fresh, known_secrets())
     for dataset in datasets:
         jobs.contents[dataset.test.sha256] = compress(dataset.test.content())
         for system in systems:
@@ -52,7 +38,7 @@ def collect(
 
     trained_for = {job.dataset for job in jobs.records if job.trained_on}
     record = RunRecord(
-        command=command,
+        command=known_secrets().hide_in_command(command),
         summary=settings.summary,
         examples=settings.examples,
         seconds=time.perf_counter() - started,
@@ -60,24 +46,23 @@ def collect(
         machine=executor.machine,
         versions={"corefbench": version("corefbench"), "python": platform.python_version()},
         systems=[system.record for system in systems],
-        datasets=[_describe(d, d.name in trained_for, settings.folds) for d in datasets],
+        datasets=[_describe(d, d.name in trained_for, settings) for d in datasets],
         jobs=jobs.records,
+        failed_datasets=plan.failed_datasets,
         scoring=settings.chosen_scoring,
     )
     return Run(record, {dataset.name: dataset.test.split for dataset in datasets}, jobs.contents)
 
 
-def _describe(planned: PlannedDataset, trained: bool, folds: int | None) -> DatasetRecord:
-    dataset = planned.origin.dataset
+def _describe(planned: PlannedDataset, trained: bool, settings: Settings) -> DatasetRecord:
+    folds = settings.folds
     train = planned.folds[0].train if trained and not folds else None
     return DatasetRecord(
         name=planned.name,
         source=planned.origin.source,
-        summary=summary(type(dataset)),
-        licence=dataset.licence,
-        credit=dataset.credit,
-        caveat=dataset.caveat,
-        options=dataset.options.model_dump(mode="json"),
+        **planned.origin.about,
+        split=settings.split,
+        held_out=planned.held_out,
         items=len(planned.test.split.examples),
         all_items=len(planned.whole_test.examples),
         test_sha256=planned.test.sha256,

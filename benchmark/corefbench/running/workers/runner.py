@@ -1,0 +1,113 @@
+"""Run tasks in this process, one after another."""
+
+import os
+import pickle
+import time
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import orjson
+
+from corefbench.data.prediction import Output, Prediction
+from corefbench.errors import CorefbenchError
+from corefbench.plugins.base import BaseSystem
+from corefbench.plugins.isolation.environment import ENVIRONMENTS
+from corefbench.plugins.registry import SYSTEMS, parse_options
+from corefbench.running.workers.job import build, execute, per_of, seed_globals
+from corefbench.running.workers.task import Done, Failure, Send, Task, conclude
+from corefbench.running.workers.watch import Watch, watching
+from corefbench.store.contents import HASHES, content, files_in
+from corefbench.store.jobs import STORE
+from corefbench.store.keys import fingerprint_of
+from corefbench.store.packing import encode
+
+
+class Runner:
+    """Keeps a plugin and data between tasks, so that seeds share their preprocessing."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._data: dict[str, Any] = {}
+        self._last_progress = 0.0
+        self._loaded: tuple[object, type[BaseSystem], Watch] | None = None
+        self._system: BaseSystem | None = None
+        self._fitted_for: object = None
+
+    def run(self, task: Task, blobs: dict[str, bytes]) -> Done | Failure:
+        self._data = {k: v for k, v in self._data.items() if k in (task.train, task.inputs)}
+        self._data |= {name: pickle.loads(blob) for name, blob in blobs.items()}
+        fitted, self._fitted_for = self._fitted_for == task.fit, None
+        if not fitted:
+            self.close()
+        plugin, watch = self._load(task)
+        with watching(watch):
+            try:
+                system = self._system or self._start(plugin, task)
+                output = self._predict(system, task, watch, fitted)
+                if system.reusable:
+                    self._fitted_for = task.fit
+            finally:
+                if self._fitted_for is None:
+                    self.close()
+        result = conclude(task.key, output, task.rest)
+        if isinstance(result, Failure):
+            return result
+        reads, changed, touched = watch.reads(task.code.versions)
+        return replace(result, reads=reads, changed=tuple(changed), touched=tuple(touched))
+
+    def close(self) -> None:
+        system, self._system = self._system, None
+        if system is not None:
+            system.close()
+
+    def _load(self, task: Task) -> tuple[type[BaseSystem], Watch]:
+        if self._loaded is None or self._loaded[0] != task.system:
+            for path, expected in task.code.sources.items():
+                if content(path) != expected:
+                    raise CorefbenchError(f"{path} was edited during the run; run it again")
+            # It imports numpy, which is then not taken for one of the plugin's packages.
+            seed_globals(task.seed, ())
+            covered = {*task.code.sources, *task.weights, *files_in(task.weights)}
+            watch = Watch(covered, partial(self._send, "wrote"))
+            with watching(watch):
+                plugin = SYSTEMS.load(task.source)
+            watch.ignore(f.path for f in (STORE, HASHES, ENVIRONMENTS, *plugin.cache_folders))
+            self._loaded = task.system, plugin, watch
+        return self._loaded[1:]
+
+    def _start(self, plugin: type[BaseSystem], task: Task) -> BaseSystem:
+        seed_globals(task.seed, task.code.versions)
+        options = parse_options(str(task.source), plugin, task.options)
+        self._system = build(plugin, options, task.seed, self._progress)
+        if task.process is not None:
+            # The key has seed 0's fingerprint, as it was earlier. Looking at a file records it.
+            for file in files_in(set(fingerprint_of(self._system)[1]) - set(task.weights)):
+                os.stat(file)  # noqa: PTH116
+        self._send("clock", False)
+        self._system.prepare()
+        self._send("clock", True)
+        return self._system
+
+    def _predict(self, system: BaseSystem, task: Task, watch: Watch, fitted: bool) -> Output:
+        started = last = time.perf_counter()
+        train = self._data[task.train] if task.train and not fitted else None
+        predictions: list[Prediction] = []
+        reported = None
+        for prediction in execute(system, train, self._data[task.inputs]):
+            if prediction.error:
+                prediction = replace(prediction, error=task.secrets.hide(prediction.error))
+            if system.independent:
+                now = time.perf_counter()
+                news = {"index": len(predictions), "value": [encode(prediction), now - last]}
+                if watch.size != reported:
+                    news["reads"] = watch.reads(task.code.versions)[0].model_dump()
+                self._send("item", orjson.dumps(news, default=list).decode())
+                last, reported = now, watch.size
+            predictions.append(prediction)
+        return Output(per_of(system), predictions, time.perf_counter() - started)
+
+    def _progress(self, share: float) -> None:
+        if time.monotonic() - self._last_progress > 0.2:
+            self._last_progress = time.monotonic()
+            self._send("progress", float(share))
