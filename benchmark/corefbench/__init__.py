@@ -12,24 +12,33 @@ from corefbench.data.markup import Markup, Mention
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
 from corefbench.errors import CorefbenchError
-from corefbench.plugins.base import Dataset, DocumentSystem, Options, System
-from corefbench.plugins.isolation.environment import Environment
-from corefbench.plugins.isolation.system import External, Isolated
-from corefbench.plugins.measure import Answered, Measure
 
 if TYPE_CHECKING:
     from corefbench.api import compare, load_dataset, report, run
     from corefbench.formats.files import read_file
     from corefbench.formats.tokenise import tokenise
+    from corefbench.plugins.base import Dataset, DocumentSystem, Options, System
     from corefbench.plugins.downloading import download
+    from corefbench.plugins.isolation.environment import Environment
+    from corefbench.plugins.isolation.system import External, Isolated
+    from corefbench.plugins.measure import Answered, Measure
     from corefbench.reporting.results import Results
     from corefbench.scoring.clusters import score_chains
     from corefbench.scoring.files import score
     from corefbench.scoring.responses import score_systems
 else:
-    # These bring in numpy, which a plugin or `corefbench list` should not wait for.
+    # These bring in numpy or pydantic, which `corefbench-scorer` should not wait for.
     _LAZY = {
+        "Answered": "plugins.measure",
+        "Dataset": "plugins.base",
+        "DocumentSystem": "plugins.base",
+        "Environment": "plugins.isolation.environment",
+        "External": "plugins.isolation.system",
+        "Isolated": "plugins.isolation.system",
+        "Measure": "plugins.measure",
+        "Options": "plugins.base",
         "Results": "reporting.results",
+        "System": "plugins.base",
         "compare": "api",
         "download": "plugins.downloading",
         "load_dataset": "api",
@@ -46,6 +55,9 @@ else:
         if name not in _LAZY:
             raise AttributeError(f"module 'corefbench' has no attribute {name!r}")
         return getattr(import_module(f"corefbench.{_LAZY[name]}"), name)
+
+    def __dir__():
+        return sorted({*globals(), *_LAZY})
 
 
 __all__ = [

@@ -3,8 +3,10 @@
 import signal
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
-import pydantic
+if TYPE_CHECKING:
+    import pydantic
 
 
 class CorefbenchError(Exception):
@@ -21,7 +23,7 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> CorefbenchError:
     return CorefbenchError(f"unknown {kind} {name!r}{guess} Choices: {', '.join(names)}")
 
 
-def first_fault(error: pydantic.ValidationError, show_value: bool = True) -> str:
+def first_fault(error: "pydantic.ValidationError", show_value: bool = True) -> str:
     """One line on the first thing that pydantic rejected."""
     fault = error.errors()[0]
     where = ".".join(map(str, fault["loc"]))

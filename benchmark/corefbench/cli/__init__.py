@@ -1,5 +1,9 @@
 """The command line, with one module for each command. Each imports what it needs when called."""
 
-from corefbench.cli.app import main
-
 __all__ = ["main"]
+
+
+def main() -> None:
+    from corefbench.cli import app
+
+    app.main()

@@ -32,7 +32,7 @@ _NAMES = {
 
 
 def score(
-    key: Annotated[Path, Argument(help="The gold chains: CoNLL-2012, CoNLL-U or jsonlines.")],
+    key: Annotated[Path, Argument(help="The gold chains: CoNLL-2012, CoNLL-U, JSON or GAP's TSV.")],
     responses: Annotated[
         list[str],
         Argument(
@@ -91,8 +91,20 @@ def _named(responses: list[str]) -> dict[str, list[str]]:
 
 
 def _print_one(scores: dict[str, Any]) -> None:
+    if "conll" not in scores:
+        _print_measures(scores)
+        return
     print(f"{'':8}{'recall':>11}{'precision':>11}{'F1':>11}")
     for metric, name in _NAMES.items():
         values = (scores[metric].get(part) for part in ("recall", "precision", "f1"))
         print(f"{name:8}" + "".join(" " * 11 if v is None else f"{v:11.2f}" for v in values))
     print(scores["signature"])
+
+
+def _print_measures(scores: dict[str, Any]) -> None:
+    *measures, signature = scores.values()
+    for values in measures:
+        for name, value in values.items():
+            label = name.replace("_", " ").replace("f1", "F1")
+            print(f"{label:14}{'-' if value is None else format(value, '.2f'):>7}")
+    print(signature)

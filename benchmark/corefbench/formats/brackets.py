@@ -12,7 +12,6 @@ from corefbench.data.documents import Chain, Document, Span
 from corefbench.data.items import annotate
 from corefbench.data.marked import NO_WORD
 from corefbench.errors import CorefbenchError
-from corefbench.formats import jsonl
 
 NOTE = "# corefbench = "
 _BRACKET = re.compile(r"\|?(\(?)([^()|]++)(\)?)")
@@ -79,6 +78,9 @@ def cell(text: str) -> str:
 
 def note(entry: Annotated) -> str:
     """A comment line with all that the words and the brackets leave out, if there is any."""
+    # It brings in pydantic, which reading brackets should not wait for.
+    from corefbench.formats import jsonl
+
     document = entry.document
     crossed = any(map(crosses, entry.chains))
     if crossed:

@@ -1,19 +1,23 @@
-"""Read a key, and a system's response to it, whatever their formats."""
+"""Read a key, and a system's response to it, whatever their formats.
+
+What reads JSON brings in pydantic, so it is imported only for a file that has some.
+"""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from corefbench.data.marked import Marked
 from corefbench.errors import CorefbenchError
-from corefbench.formats import conll, conllu, json_chains, records
-from corefbench.formats.jsonl import with_markup
+from corefbench.formats import conll, conllu
 from corefbench.formats.pairing import check_tokens, find_responses
 from corefbench.formats.reading import AS_WRITTEN, Reading
 from corefbench.formats.repeats import keep_first
 from corefbench.formats.textfile import read_text
 
 WITH_CHAINS = "CoNLL-2012 (with #begin document lines), CoNLL-U or jsonlines"
+_JSON = re.compile(r"\s*+(\[\s*+)?{")
 
 _log = logging.getLogger("corefbench")
 
@@ -26,7 +30,7 @@ def read_chains(path: Path, reading: Reading = AS_WRITTEN) -> list[Marked]:
             f"{path}: the key has no mentions, so every response would score 0;"
             " is it a blind test file?"
         )
-    return list(map(with_markup, keep_first(documents)))
+    return list(map(_with_markup, keep_first(documents)))
 
 
 def read_responses(
@@ -37,14 +41,16 @@ def read_responses(
     The keys must have their gold chains: those show a response that is being misread.
     """
     text, file, needed = read_text(path), str(path), needed or len(keys)
-    if records.recognise(text):
+    if _JSON.match(text):
+        from corefbench.formats import json_chains
+
         found = json_chains.read_responses(text, file, keys, needed, reading)
     else:
         documents = _parsed(text, path, reading) if text.strip() else []
         found = {k: documents[r] for k, r in find_responses(keys, documents, file, needed).items()}
         for k, response in found.items():
             check_tokens(keys[k], response)
-    found = dict(zip(found, map(with_markup, keep_first(list(found.values()))), strict=True))
+    found = dict(zip(found, map(_with_markup, keep_first(list(found.values()))), strict=True))
     if not any(response.chains for response in found.values()):
         _log.warning("%s: the response is empty: no document has a mention", file)
     return [found.get(k) for k in range(needed)]
@@ -52,11 +58,21 @@ def read_responses(
 
 def parse_marked(text: str, file: str, reading: Reading = AS_WRITTEN) -> list[Marked] | None:
     """The documents of a key or a dataset, or None for a format without chains."""
-    if records.recognise(text):
+    if _JSON.match(text):
+        from corefbench.formats import json_chains
+
         return json_chains.read_key(text, file)
     if conll.recognise(text):
         return conll.read(text, file, reading.word_column)
     return conllu.read(text, file) if conllu.recognise(text) else None
+
+
+def _with_markup(document: Marked) -> Marked:
+    if document.note is None:
+        return document
+    from corefbench.formats.jsonl import with_markup
+
+    return with_markup(document)
 
 
 def _parsed(text: str, path: Path, reading: Reading) -> list[Marked]:

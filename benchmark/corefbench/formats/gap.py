@@ -1,6 +1,5 @@
-"""GAP's TSV: a pronoun and two names in each passage. And its TSV of a system's answers."""
+"""GAP's TSV: a pronoun and two names in each passage."""
 
-import logging
 import re
 from collections.abc import Iterator
 
@@ -20,13 +19,10 @@ _GENDERS = {
 }
 _TRUTH = {"true": True, "false": False}
 _HEADER = re.compile(r"^(?=.*\bpronoun-offset\b)(?=.*\ba-offset\b)", re.I | re.M)
-_ANSWER = re.compile(r'^[^\t\n]+\t[ "]*(true|false)[ "]*\t[ "]*(true|false)[ "\t\r]*$', re.I | re.M)
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _OFFSET = re.compile(r"(\d{1,9})(?:\.0+)?")
 _HEAD = 2000
 """How many characters it takes to tell the format."""
-
-_log = logging.getLogger("corefbench")
 
 
 def recognise(text: str) -> bool:
@@ -40,9 +36,8 @@ def read(text: str, name: str) -> list[Annotated]:
     names = [cell.strip().lower() for cell in header]
     if len(names) == 1:
         raise CorefbenchError(f"{name}:{number}: GAP's columns are separated by tabs; save as TSV")
-    for column in _COLUMNS:
-        if names.count(column.lower()) != 1:
-            raise CorefbenchError(f"{name}:{number}: the header needs one column named {column}")
+    if wrong := [column for column in _COLUMNS if names.count(column.lower()) != 1]:
+        raise CorefbenchError(f"{name}:{number}: the header needs one column named {wrong[0]}")
     places = {column: names.index(column.lower()) for column in _COLUMNS}
     entries = []
     lines: dict[str, int] = {}
@@ -60,33 +55,6 @@ def read(text: str, name: str) -> list[Annotated]:
     if not entries:
         raise CorefbenchError(f"{name}:{number}: no example follows the header")
     return entries
-
-
-def recognise_answers(text: str) -> bool:
-    return bool(_ANSWER.search(text[:_HEAD]))
-
-
-def read_answers(text: str, name: str) -> dict[str, tuple[bool | None, bool | None]]:
-    """For each ID, whether the system links the pronoun to A and to B. None is unreadable."""
-    answers: dict[str, tuple[bool | None, bool | None]] = {}
-    unreadable, repeated = [], []
-    for number, cells in _rows(text):
-        id, a, b = (_unquote(cell).strip() for cell in [*cells, "", ""][:3])
-        if (a.lower(), b.lower()) == ("a-coref", "b-coref"):
-            continue
-        if id in answers:
-            repeated.append(number)
-            continue
-        answers[id] = _TRUTH.get(a.lower()), _TRUTH.get(b.lower())
-        if None in answers[id]:
-            unreadable.append(number)
-    for lines, fault in [
-        (unreadable, "an answer that is not TRUE or FALSE counts as a false negative"),
-        (repeated, "a repeated ID keeps its first answer"),
-    ]:
-        if lines:
-            _log.warning("%s:%d: %s (%d in all)", name, lines[0], fault, len(lines))
-    return answers
 
 
 def _rows(text: str) -> Iterator[tuple[int, list[str]]]:

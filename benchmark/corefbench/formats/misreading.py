@@ -7,7 +7,7 @@ key would have a say in the response.
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import exp, log
+from math import exp, lgamma
 from typing import Any
 
 from corefbench.data.documents import Span
@@ -21,7 +21,7 @@ Pairs = Sequence[tuple[Marked, Record]]
 
 _FAR_BETTER = 3
 """How many times more of the key's mentions another reading must find."""
-_CERTAIN, _LIKELY = 1e-5, 2e-2
+_CERTAIN, _LIKELY = 3e-5, 2e-2
 """Bounds on the chance that a response finds as many by luck, for a refusal and for a warning."""
 _TRIALS = 2000
 _GOLD = 0.9
@@ -77,7 +77,7 @@ def check_offsets(pairs: Pairs, file: str, stated: bool) -> None:
     mentions = sum(len(document.mentions) for document in better.documents)
     gold = sum(len(document.gold) for document in better.documents)
     share = better.found / min(mentions, gold)
-    chance = _chance(better, mentions)
+    chance = _chance(better, mentions, gold)
     perfect = better.found == mentions == gold > 2
     message = (
         f"{file}: {given.found} of its {mentions} mentions are in the key with {given.offsets}"
@@ -116,8 +116,8 @@ def _fit(pairs: Pairs, offsets: Offsets | None) -> Fit:
     return Fit(offsets or pairs[0][1].offsets, documents, found, outside)
 
 
-def _chance(fit: Fit, mentions: int) -> float:
-    """Chernoff's bound on finding so many, at the rate of the same spans moved along the text."""
+def _chance(fit: Fit, mentions: int, gold: int) -> float:
+    """The chance of finding so many by luck, at the rate of the same spans moved along the text."""
     reach = max(_TRIALS // mentions // 2, 3)
     shifts = [sign * distance for distance in range(2, 2 + reach) for sign in (1, -1)]
     lucky, trials = 1, 2
@@ -127,14 +127,21 @@ def _chance(fit: Fit, mentions: int) -> float:
                 if span := document.locate((*sentence, start + shift, end + shift)):
                     trials += 1
                     lucky += span in document.gold
-    rate, share = lucky / trials, fit.found / mentions
+    rate = lucky / trials
     # Mentions bunch together, so a small excess over the rate proves nothing in a large file.
-    if share < 2 * rate:
+    if fit.found < 2 * rate * mentions:
         return 1
-    surprise = share * log(share / rate)
-    if share < 1:
-        surprise += (1 - share) * log((1 - share) / (1 - rate))
-    return exp(-mentions * surprise)
+    # The hypergeometric tail, among as many spans as give the key's mentions that rate.
+    others = max(round(gold / rate) - gold, mentions)
+    ways = _log_choose(gold + others, mentions)
+    return sum(
+        exp(_log_choose(gold, found) + _log_choose(others, mentions - found) - ways)
+        for found in range(fit.found, min(gold, mentions) + 1)
+    )
+
+
+def _log_choose(n: int, k: int) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
 
 def check_key(pairs: Pairs, file: str) -> None:

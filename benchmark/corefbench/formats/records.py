@@ -57,10 +57,6 @@ class Record:
     """The keys that no layout explains and that may hold chains or tokens."""
 
 
-def recognise(text: str) -> bool:
-    return bool(re.match(r"\s*(\[\s*)?{", text[:1000]))
-
-
 def read_records(text: str, file: str, response: bool, reading: Reading) -> list[Record]:
     records: list[Record] = []
     for line, raw in _objects(text, file):

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from corefbench.data.marked import Marked, predictions_of
+from corefbench.formats import gap
 from corefbench.formats.chains import read_chains, read_responses
 from corefbench.formats.reading import AS_WRITTEN, PerFile, Reading, readings
+from corefbench.formats.textfile import read_text
 from corefbench.metrics import Counts, summarise
 from corefbench.metrics.matching import Side
 from corefbench.metrics.settings import (
@@ -49,10 +51,16 @@ def score(
 
     `clusters_key`, `offsets` and `word_column` say how to read a file whose layout does not tell.
     Each is a value, or a mapping from a file's path to a value.
+
+    A key in GAP's TSV gets that corpus's own scores instead, under `gap`.
     """
     chosen = choose_scoring(scoring, singletons, match, zeros)
     settings = chosen or Scoring()
     reading = readings([str(key), str(response)], clusters_key, offsets, word_column)
+    if Path(key).is_file() and gap.recognise(read_text(Path(key))):
+        from corefbench.scoring.answers import score_answers
+
+        return score_answers(Path(key), Path(response), reading[str(response)])
     keys = read_key(Path(key), chosen, reading[str(key)])
     rows = count_file(keys, Path(response), settings, reading[str(response)])
     totals = map(fsum, zip(Counts(), *rows, strict=True))

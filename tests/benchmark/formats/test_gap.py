@@ -1,10 +1,13 @@
 import csv
 import io
+import json
+from pathlib import Path
 
 import pytest
 
+import corefbench
 from corefbench import CorefbenchError
-from corefbench.formats import gap
+from corefbench.formats import gap, gap_answers
 
 TSV = """ID\tText\tPronoun\tPronoun-offset\tA\tA-offset\tA-coref\tB\tB-offset\tB-coref\tURL
 one\tAnn Lee met Sue. Her dog barked.\tHer\t17\tAnn Lee\t0\tFALSE\tSue\t12\tTRUE\tu
@@ -65,9 +68,61 @@ def test_a_fault_is_named_with_its_line(text, message):
 
 
 def test_answers_follow_the_official_rules(caplog):
-    text = "one\ttrue\tFALSE\ntwo\tFALSE\t?\none\tFALSE\tTRUE\n"
-    assert gap.recognise_answers(text)
-    assert not gap.recognise_answers(TSV)
-    assert gap.read_answers(text, "f") == {"one": (True, False), "two": (False, None)}
-    assert "f:2: an answer that is not" in caplog.text
+    text = "two\tFALSE\t?\none\ttrue\tFALSE\none\tFALSE\tTRUE\n"
+    assert not gap_answers.recognise(TSV)
+    assert gap_answers.read(text, "f") == {"one": (True, False), "two": (False, None)}
+    assert "f:1: an answer that is not" in caplog.text
     assert "f:3: a repeated ID" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "one\tFALSE\tTRUE\ntwo\tFALSE\tFALSE\n",
+        "My run\n\none,False,True\ntwo,False,False\n,,\n",
+        "one  0 1\ntwo  0 0",
+        "0\tone\tFALSE\tTRUE\n1\ttwo\tFALSE\tFALSE\n",
+        "\tID\tA-coref\tB-coref\n0\tone\tFALSE\tTRUE\n1\ttwo\tFALSE\tFALSE\n",
+        "ID\tB-coref\tA-coref\none\tTRUE\tFALSE\ntwo\tFALSE\tFALSE\n",
+        "ID,A,B,NEITHER\none,0.1,0.8,0.1\ntwo,3e-1,0.3,0.4\n",
+        '"neither";"b";"a";"id"\n0,1;0,8;0,1;"one"\n0,4;0,3;0,3;"two"\n',
+        "one,0.1,0.8,0.1\ntwo,0,0,1\n",
+    ],
+)
+def test_answers_are_read_however_they_were_saved(caplog, text):
+    assert gap_answers.recognise(text)
+    assert gap_answers.read(text, "f") == {"one": (False, True), "two": (False, False)}
+    assert not caplog.messages
+
+
+def test_two_probabilities_are_refused():
+    with pytest.raises(CorefbenchError, match=r"f:2: .*need the columns A, B and NEITHER"):
+        gap_answers.read("ID,A,B\none,0.1,0.8\ntwo,1,0\n", "f")
+
+
+@pytest.mark.parametrize(
+    "answers, f1",
+    [
+        ("one\tFALSE\tTRUE\ntwo\tTRUE\tFALSE\n", 200 / 3),
+        ("one\t?\tTRUE\ntwo\tFALSE\tFALSE\n", 200 / 3),
+        ("ID,A,B,NEITHER\none,0.1,0.8,0.1\n", 50),
+        (json.dumps({"doc_key": "one", "clusters": [[[3, 3], [5, 5]]]}), 50),
+    ],
+)
+def test_score_and_run_give_the_same_figures(workspace, answers, f1):
+    Path("gap.tsv").write_text(TSV)
+    Path("answers").write_text(answers)
+    scores = corefbench.score("gap.tsv", "answers")["gap"]
+    assert scores["f1"] == pytest.approx(f1)
+    corefbench.run(datasets="gap.tsv", predictions={"mine": "answers"}, floors=False, out="out")
+    (cell,) = json.loads(Path("out/results.json").read_text())["results"]
+    assert cell["metrics"]["gap"] == scores
+
+
+@pytest.mark.parametrize(
+    "file, f1", [("pred1_for_gap_test", 89.29), ("gap_paper_out_12804_kenkrige_results", 90.78)]
+)
+def test_published_predictions_get_their_published_scores(shared_data, file, f1):
+    answers = shared_data / "gap-predictions" / f"{file}.csv"
+    scores = corefbench.score(shared_data / "gap" / "gap-test.tsv", answers)
+    assert round(scores["gap"]["f1"], 2) == f1

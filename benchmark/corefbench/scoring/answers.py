@@ -1,0 +1,39 @@
+"""Score a file against a key that has items and no whole chains, by the measures that fit it."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from corefbench.errors import CorefbenchError
+from corefbench.formats import gap_answers
+from corefbench.formats.files import read_file, read_response
+from corefbench.formats.reading import Reading
+from corefbench.formats.textfile import read_text
+from corefbench.plugins.registry import MEASURES
+from corefbench.scoring.judging import judges_of
+from corefbench.scoring.measures import apply_measure
+
+
+def score_answers(key: Path, response: Path, reading: Reading) -> dict[str, Any]:
+    """The scores of each installed measure that applies, under its name, as a run has them."""
+    entries = read_file(key)
+    examples = [example for entry in entries for example in entry.examples]
+    text = read_text(response)
+    if gap_answers.recognise(text):
+        said = gap_answers.predictions(text, str(response), str(key), examples, len(examples))
+    else:
+        documents = zip(entries, read_response(response, entries, reading=reading), strict=True)
+        said = [prediction for entry, prediction in documents for _ in entry.examples]
+    judges = (judge for entry in entries for judge in judges_of(entry))
+    verdicts = [judge.verdict(prediction) for judge, prediction in zip(judges, said, strict=True)]
+    choices = {index: p.choices for index, p in enumerate(said) if p.choices}
+
+    labels = set.intersection(*(set(gold.slices) for _, gold in examples))
+    scores = {}
+    for measure in map(MEASURES.load, MEASURES.names()):
+        if measure.slices and labels.issuperset(measure.slices):
+            record = apply_measure(measure, str(key), examples, {"": [(verdicts, choices)]})
+            scores[record.name] = record.scores[""]
+    if not scores:
+        raise CorefbenchError(f"{key}: no installed measure fits its items; reinstall corefbench")
+    return {**scores, "signature": f"corefbench:{version('corefbench')}|measure:{','.join(scores)}"}
