@@ -10,7 +10,7 @@ from pathlib import Path
 
 from corefbench.data.marked import Marked
 from corefbench.errors import CorefbenchError
-from corefbench.formats import conll, conllu
+from corefbench.formats import conll, conllu, gap
 from corefbench.formats.pairing import check_tokens, find_responses
 from corefbench.formats.reading import AS_WRITTEN, Reading
 from corefbench.formats.repeats import keep_first
@@ -77,6 +77,11 @@ def _with_markup(document: Marked) -> Marked:
 
 def _parsed(text: str, path: Path, reading: Reading) -> list[Marked]:
     documents = parse_marked(text, str(path), reading)
+    if documents is None and gap.recognise(text):
+        raise CorefbenchError(
+            f"{other_format(path, text, WITH_CHAINS)}; GAP's TSV is a key for one file of answers,"
+            " and run --predictions compares several"
+        )
     if documents is None:
         raise other_format(path, text, WITH_CHAINS)
     return documents

@@ -87,10 +87,10 @@ def _table(text: str) -> _Table | None:
     for index, separator, cells in _first_rows(text):
         # pandas writes its own row numbers first.
         id = int(len(cells) > 3 and cells[0].isdecimal() and _number(cells[1]) is None)
-        values = cells[id + 1 :]
-        if len(values) == 3 and None not in map(_number, values):
+        rest = cells[id + 1 :]
+        if len(rest) == 3 and None not in map(_number, rest):
             return _Table(separator, index, id, (id + 1, id + 2, id + 3))
-        if len(values) >= 2 and all(value.lower() in _TRUTH for value in values[:2]):
+        if len(rest) >= 2 and all(cell.lower() in _TRUTH for cell in rest[:2]):
             return _Table(separator, _first_with(text, separator, index), id, (id + 1, id + 2))
     return None
 

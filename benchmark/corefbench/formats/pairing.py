@@ -14,6 +14,8 @@ from corefbench.formats.spelling import letters, same_token
 
 _FIRST_PART = re.compile(r"(?:_0+)*+(?:#\d+)?$")
 _PADDING = re.compile(r"_0+(?=\d+$)")
+_DISTINCTIVE = 40
+"""How many letters it takes to know a document by. Shorter texts recur under other names."""
 
 _log = logging.getLogger("corefbench")
 
@@ -104,7 +106,7 @@ def _by_text(
     return {
         k: free[text]
         for k, text in enumerate(texts)
-        if k not in found and text and counts[text] == 1 and text in free
+        if k not in found and len(text) >= _DISTINCTIVE and counts[text] == 1 and text in free
     }
 
 
