@@ -1,8 +1,9 @@
 """What the commands do, as Python functions."""
 
 import gc
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError
 from corefbench.formats.reading import PerFile
 from corefbench.metrics.settings import choose_scoring
-from corefbench.plugins.registry import Pickled
+from corefbench.plugins.registry import Pickled, Source
 from corefbench.plugins.secrets import keeping_secrets
 from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
@@ -23,7 +24,7 @@ from corefbench.running.planning.sources import open_source
 from corefbench.running.planning.splits import first_items
 from corefbench.running.settings import combine
 from corefbench.running.workers.debug import ThisProcess
-from corefbench.running.workers.guard import in_process
+from corefbench.running.workers.guard import call_plugin, in_process
 from corefbench.running.workers.pool import available_cores
 from corefbench.scoring.measures import add_measures
 from corefbench.scoring.results import results_json
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
 Plugins = str | Path | type | Sequence[str | Path | type]
+_MEASURE_SECONDS = 120
+"""How long a measure may take on one dataset when the user has given no timeout."""
 
 
 @contextmanager
@@ -61,10 +64,10 @@ def run(
     timeout: float | None = None,
     examples: int | None = None,
     train_on: str | Path | None = None,
-    folds: int | None = None,
+    folds: int | str | None = None,
     mentions: str | None = None,
     floors: bool | None = None,
-    predictions: Mapping[str, str | Path] | None = None,
+    predictions: Mapping[str, str | Path | Sequence[str | Path]] | None = None,
     clusters_key: PerFile = None,
     offsets: PerFile = None,
     word_column: PerFile = None,
@@ -81,11 +84,14 @@ def run(
     sweep: Mapping[str, Sequence[Any]] | None = None,
     fresh: bool = False,
     debug: bool = False,
+    baseline: str | None = None,
 ) -> Results:
     """Run systems on datasets and write the report, as `corefbench run` does.
 
     A system or dataset may be a class, which is then known by its name. `options` is `--set` as a
-    mapping, `{"mine.size": 2}`, and `sweep` is one of lists. `scheduler` is a Dask scheduler's
+    mapping, `{"mine.size": 2}`, and `sweep` is one of lists. `predictions` has each
+    system's file or folder, or a list with one for each seed.
+    `scheduler` is a Dask scheduler's
     address or a Dask client. Bad usage or input raises `CorefbenchError`. A system that fails does
     not: see `Results.failed`.
     """
@@ -110,7 +116,8 @@ def run(
         "singletons": singletons,
         "match": match,
         "zeros": zeros,
-        "predictions": {name: str(file) for name, file in (predictions or {}).items()} or None,
+        "predictions": dict(predictions) if predictions else None,
+        "baseline": baseline,
     }
     if workers is not None and workers < 1:
         raise CorefbenchError(f"workers cannot be {workers}: it should be at least 1")
@@ -130,7 +137,9 @@ def run(
                 executor = Cluster(client, planned.systems, workers, settings.timeout)
             store = None if debug else Store(STORE.path)
             finished = collect(planned, settings, command, executor, store, fresh, quiet or debug)
-        return _write(finished, Path(out))
+        own = {d.name: plugin for d in planned.datasets if (plugin := d.origin.with_measures)}
+        with in_process(debug):
+            return _write(finished, Path(out), own, settings.timeout)
 
 
 @_rare_collections()
@@ -141,6 +150,7 @@ def report(
     singletons: str | None = None,
     match: str | None = None,
     zeros: str | None = None,
+    baseline: str | None = None,
 ) -> Results:
     """Score a run's predictions again, and rewrite its report.
 
@@ -149,7 +159,7 @@ def report(
     with _clear_os_errors():
         finished = read_run(Path(folder))
         chosen = choose_scoring(scoring, singletons, match, zeros, finished.record.scoring)
-        return _write(finished.scored_by(chosen), Path(folder))
+        return _write(finished.scored_by(chosen).against(baseline), Path(folder), {})
 
 
 @_rare_collections()
@@ -205,20 +215,15 @@ def _connect(scheduler: object) -> AbstractContextManager[Any]:
     return connect(scheduler)
 
 
-def _call_plugin(registry: object, source: str, function: Callable[[], Any]) -> Any:
-    try:
-        return function()
-    except (Exception, SystemExit) as error:
-        raise CorefbenchError(f"{type(error).__name__}: {error}") from error
-
-
-def _write(finished: Run, folder: Path, own_measures: bool = False) -> Results:
+def _write(
+    finished: Run, folder: Path, own_measures: Mapping[str, Source], timeout: float | None = None
+) -> Results:
     from corefbench.reporting.report import report_files
 
     if finished.record.papers is None:
         finished.record.papers = papers_for(finished.record)
     scores = score_run(finished)
-    add_measures(scores, _call_plugin, own_measures)
+    add_measures(scores, partial(call_plugin, timeout=timeout or _MEASURE_SECONDS), own_measures)
     content = results_json(scores)
     write_folder(folder, prediction_files(finished) | report_files(scores), content)
     return Results(folder, content, scores)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 import corefbench
-from corefbench.cli.options import Match, Scoring, Singletons, Zeros
+from corefbench.cli.options import Baseline, Match, Scoring, Singletons, Zeros
 from corefbench.cli.run import finish
 
 
@@ -16,8 +16,16 @@ def report(
     singletons: Singletons = None,
     match: Match = None,
     zeros: Zeros = None,
+    baseline: Baseline = None,
 ) -> None:
     """Rebuild the report from a run's predictions, under its own settings or others."""
     finish(
-        corefbench.report(folder, scoring=scoring, singletons=singletons, match=match, zeros=zeros)
+        corefbench.report(
+            folder,
+            scoring=scoring,
+            singletons=singletons,
+            match=match,
+            zeros=zeros,
+            baseline=baseline,
+        )
     )

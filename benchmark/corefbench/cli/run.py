@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import corefbench
 from corefbench.cli.options import (
+    Baseline,
     ClustersKey,
     Limit,
     Match,
@@ -53,7 +54,8 @@ def run(
         str | None, Option(help="Train on this, whatever the test data.", metavar="DATASET")
     ] = None,
     folds: Annotated[
-        int | None, Option(help="Cross-validate over all the documents.", metavar="K")
+        str | None,
+        Option(help="Cross-validate: deal K folds, or use a corpus's own.", metavar="K|official"),
     ] = None,
     mentions: Annotated[
         str | None, Option(help="predicted (default), gold or both.", metavar="WHICH")
@@ -63,8 +65,13 @@ def run(
         Option("--floors/--no-floors", help="Show the floors' scores. Default: yes."),
     ] = None,
     predictions: Annotated[
-        list[str] | None, Option(help="Add output that was made elsewhere.", metavar="NAME=FILE")
+        list[str] | None,
+        Option(
+            help="A file or folder of output. A name given again is another seed.",
+            metavar="NAME=PATH",
+        ),
     ] = None,
+    baseline: Baseline = None,
     language: Annotated[
         str | None, Option(help="The language of data files that name none.", metavar="CODE")
     ] = None,
@@ -118,6 +125,7 @@ def run(
             sweep=assignments(sweep, "--sweep"),
             fresh=fresh,
             debug=debug,
+            baseline=baseline,
         )
     )
 
@@ -127,11 +135,11 @@ def finish(results: "Results") -> None:
     raise typer.Exit(int(results.failed))
 
 
-def _named_files(entries: list[str]) -> dict[str, str]:
-    files = {}
+def _named_files(entries: list[str]) -> dict[str, list[str]]:
+    files: dict[str, list[str]] = {}
     for entry in entries:
         name, _, file = entry.partition("=")
-        if not name or not file or name in files:
+        if not name or not file:
             raise CorefbenchError(f"--predictions {entry} needs a name of its own: NAME=FILE")
-        files[name] = file
+        files.setdefault(name, []).append(file)
     return files

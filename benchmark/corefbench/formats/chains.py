@@ -41,13 +41,16 @@ def read_responses(
     The keys must have their gold chains: those show a response that is being misread.
     """
     text, file, needed = read_text(path), str(path), needed or len(keys)
+    expected = 0 if reading.part else needed
     if _JSON.match(text):
         from corefbench.formats import json_chains
 
-        found = json_chains.read_responses(text, file, keys, needed, reading)
+        found = json_chains.read_responses(text, file, keys, expected, reading)
     else:
         documents = _parsed(text, path, reading) if text.strip() else []
-        found = {k: documents[r] for k, r in find_responses(keys, documents, file, needed).items()}
+        found = {
+            k: documents[r] for k, r in find_responses(keys, documents, file, expected).items()
+        }
         for k, response in found.items():
             check_tokens(keys[k], response)
     found = dict(zip(found, map(_with_markup, keep_first(list(found.values()))), strict=True))

@@ -19,6 +19,8 @@ class Reading:
     offsets: Offsets | None = None
     word_column: int | None = None
     """Counted from 1."""
+    part: bool = False
+    """The file is one of several, so it is not expected to have every document."""
 
     def __post_init__(self) -> None:
         if self.offsets is not None and self.offsets not in get_args(Offsets):

@@ -1,7 +1,7 @@
 """The classes that a plugin subclasses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import pydantic
@@ -116,6 +116,8 @@ class Dataset(Plugin, ABC):
     credit: str = ""
     caveat: str = ""
     """What a pretrained system may have seen of this data. The report repeats it."""
+    official_folds: Sequence[Mapping[str, Any]] = ()
+    """For `--folds official`: the options that select each of its makers' folds."""
     measures: ClassVar[tuple[type[Measure], ...]] = ()
     """Scores of its own. Installed measures need no mention here."""
 

@@ -7,13 +7,14 @@ from corefbench.scoring.ranking import Ranking
 from corefbench.scoring.scores import Scores
 
 
+def macro_finding(scores: Scores) -> str | None:
+    if not scores.macro or not scores.macro.ranking.samples:
+        return None
+    standing = _standing(scores.macro.ranking, "")
+    return f"By CoNLL F1, macro-averaged over {len(scores.macro.corpora)} corpora, {standing}"
+
+
 def findings(scores: Scores) -> Iterator[str]:
-    if scores.macro and scores.macro.ranking.samples:
-        corpora = len(scores.macro.corpora)
-        yield (
-            f"By CoNLL F1, macro-averaged over {corpora} corpora, "
-            f"{_standing(scores.macro.ranking, '')}"
-        )
     for items in scores.datasets:
         accuracy, conll = scores.ranking(items), scores.ranking(items, "conll")
         if conll.samples and not accuracy.samples:

@@ -19,18 +19,21 @@ from corefbench.reporting.blocks import (
     system_label,
 )
 from corefbench.reporting.comparisons import bold_means
-from corefbench.reporting.lead import findings
+from corefbench.reporting.lead import findings, macro_finding
 from corefbench.reporting.matching_notes import matching_notes
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.scores import Scores
+from corefbench.store.record import pooled_note
 
 FEW_TEXTS = 20
 
 
 def result(scores: Scores) -> Iterator[Block]:
+    if first := macro_finding(scores):
+        yield Paragraph(first)
+    yield from macro.leading_tables(scores)
     if found := list(findings(scores)):
         yield Bullets(found)
-    yield from macro.leading_tables(scores)
     if has_items(scores):
         yield accuracy_table(scores)
         yield _intervals(scores)
@@ -98,6 +101,13 @@ def caveats(scores: Scores) -> Iterator[str]:
     for dataset in datasets:
         if dataset.name in trained_for and (share := dataset.overlap.get("documents")):
             yield f"{share:.3g}% of {dataset.name}'s test documents are in the training data too."
+        if dataset.pooled:
+            yield pooled_note(dataset.name, dataset.pooled)
+        if dataset.folds and not dataset.official_folds:
+            yield (
+                f"The {dataset.folds} folds of {dataset.name} were dealt for this run, so its "
+                "scores are not comparable with published figures."
+            )
         if pretrained and dataset.folds:
             yield f"--folds tests on all of {dataset.name}; a pretrained system may have seen some."
         elif pretrained and dataset.caveat:

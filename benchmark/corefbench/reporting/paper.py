@@ -127,4 +127,4 @@ def _departs(paper: Paper, cell: Cell) -> bool:
     trained_elsewhere = cell.jobs[0].trained_on not in (None, dataset.name)
     cut = dataset.items < dataset.all_items
     changed = cell.system.changed or dataset.gold_mentions or dataset.folds
-    return bool(changed) or cut or other_seeds or trained_elsewhere
+    return bool(changed) or dataset.split != "test" or cut or other_seeds or trained_elsewhere

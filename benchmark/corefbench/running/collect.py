@@ -7,6 +7,7 @@ from importlib.metadata import version
 from corefbench.plugins.secrets import known_secrets
 from corefbench.running.executor import Executor
 from corefbench.running.jobs import Jobs
+from corefbench.running.papers import papers_for
 from corefbench.running.planning.overlap import overlap
 from corefbench.running.planning.plan import Plan
 from corefbench.running.planning.splits import PlannedDataset
@@ -50,12 +51,15 @@ def collect(
         jobs=jobs.records,
         failed_datasets=plan.failed_datasets,
         scoring=settings.chosen_scoring,
+        baseline=settings.baseline or None,
     )
+    record.papers = papers_for(record, settings.paper)
     return Run(record, {dataset.name: dataset.test.split for dataset in datasets}, jobs.contents)
 
 
 def _describe(planned: PlannedDataset, trained: bool, settings: Settings) -> DatasetRecord:
-    folds = settings.folds
+    official = settings.folds == "official"
+    folds = len(planned.origin.official_folds) if settings.folds == "official" else settings.folds
     train = planned.folds[0].train if trained and not folds else None
     return DatasetRecord(
         name=planned.name,
@@ -70,6 +74,8 @@ def _describe(planned: PlannedDataset, trained: bool, settings: Settings) -> Dat
         train_items=len(train.split.examples) if train else None,
         trained_on=planned.trained_on if planned.folds[0].train else None,
         folds=folds,
+        official_folds=official,
+        pooled=list(planned.origin.corpora) if len(planned.origin.corpora) > 1 else [],
         works=planned.works,
         gold_mentions=planned.gold_mentions,
         overlap=overlap(planned.folds),

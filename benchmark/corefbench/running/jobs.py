@@ -52,9 +52,14 @@ class Jobs:
         name, system = planned.record.name, planned.runnable
         job = partial(JobRecord, system=name, dataset=dataset.name)
         if ready := planned.ready.get(dataset.name):
-            key = digest([planned.record.sha256, dataset.name])
-            self.contents[key] = pack(key, ready)
-            self.records.append(job(seed=0, status="ok", key=key))
+            for seed, output in enumerate(ready):
+                if output is None:
+                    reason = f"its seed {seed} (counted from 0) has no file for it"
+                    self.records.append(job(seed=seed, status="unsupported", error=reason))
+                else:
+                    key = digest([planned.record.sha256, dataset.name, seed])
+                    self.contents[key] = pack(key, output)
+                    self.records.append(job(seed=seed, status="ok", key=key))
         elif failure := planned.failure:
             self.records.append(
                 job(seed=0, status="failed", error=failure.error, details=failure.details)

@@ -37,6 +37,22 @@ def _language(tag: str) -> str:
     return language_code(tag)
 
 
+def _folds(value: object) -> object:
+    if value is None or value == "official":
+        return value
+    if not str(value).isdecimal() or not 2 <= int(str(value)) <= 100:
+        raise ValueError("it should be a number from 2 to 100, or official")
+    return int(str(value))
+
+
+def _seeds(value: object) -> object:
+    """A system's predictions come as one path, or as a list with one for each seed."""
+    paths = value if isinstance(value, list | tuple) else [value]
+    if not paths:
+        raise ValueError("it should name a file or folder")
+    return [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths]
+
+
 Names = Annotated[list[str], pydantic.BeforeValidator(_names)]
 
 
@@ -52,7 +68,7 @@ class Settings(pydantic.BaseModel):
     examples: int = pydantic.Field(default=3, ge=0)
     split: str = "test"
     train_on: str | None = None
-    folds: int | None = pydantic.Field(default=None, ge=2, le=100)
+    folds: Annotated[int | Literal["official"] | None, pydantic.BeforeValidator(_folds)] = None
     mentions: Literal["predicted", "gold", "both"] = "predicted"
     floors: bool = True
     language: Annotated[str, pydantic.AfterValidator(_language)] = ""
@@ -60,7 +76,8 @@ class Settings(pydantic.BaseModel):
     singletons: Singletons | None = None
     match: Match | None = None
     zeros: Zeros | None = None
-    predictions: dict[str, str] = {}
+    baseline: str | None = None
+    predictions: dict[str, Annotated[list[str], pydantic.BeforeValidator(_seeds)]] = {}
     clusters_key: str | dict[str, str] | None = None
     offsets: str | dict[str, str] | None = None
     word_column: int | str | dict[str, int | str] | None = None
@@ -78,7 +95,7 @@ class Settings(pydantic.BaseModel):
             raise ValueError("--train-on and --folds both say what to train on; give one")
         if self.split == "train":
             raise ValueError("--split train would score what systems learn from; give dev or test")
-        if self.folds and self.split != "test":
+        if isinstance(self.folds, int) and self.split != "test":
             raise ValueError("--folds tests on every split, so it takes no --split")
         return self
 
@@ -130,6 +147,8 @@ def combine(
     dropped = _labels(base) - _labels(settings)
     chosen = {name: dict(values) for name, values in base.set.items() if name not in dropped}
     swept = {name: dict(values) for name, values in base.sweep.items() if name not in dropped}
+    if "baseline" not in given and settings.baseline in dropped:
+        settings = settings.model_copy(update={"baseline": None})
     words = ["corefbench", "run", *([suite] if suite else [])]
     for key in given:
         words += _flag(key.replace("_", "-"), getattr(settings, key))
@@ -171,7 +190,10 @@ def _flag(name: str, value: object) -> list[str]:
     if isinstance(value, bool):
         return [f"--{name}" if value else f"--no-{name}"]
     if isinstance(value, dict):
-        return [word for key, file in value.items() for word in (f"--{name}", f"{key}={file}")]
+        pairs = [
+            (key, v) for key, vs in value.items() for v in (vs if isinstance(vs, list) else [vs])
+        ]
+        return [word for key, file in pairs for word in (f"--{name}", f"{key}={file}")]
     return [f"--{name}", ",".join(value) if isinstance(value, list) else str(value)]
 
 

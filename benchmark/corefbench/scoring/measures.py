@@ -13,12 +13,12 @@ from corefbench.data.verdict import Verdict
 from corefbench.errors import CorefbenchError
 from corefbench.metrics import Counts, summarise
 from corefbench.plugins.measure import Answered, Measure
-from corefbench.plugins.registry import DATASETS, MEASURES, Registry, is_plugin_file
+from corefbench.plugins.registry import DATASETS, MEASURES, Registry, Source
 from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
 from corefbench.store.record import MeasureRecord
 
-Call = Callable[[Registry[Any], str, Callable[[], Any]], Any]
+Call = Callable[[Registry[Any], Source, Callable[[], Any]], Any]
 """Calls a function that runs a plugin's code, where that cannot end or hang the run."""
 Answers = tuple[Sequence[Verdict], Mapping[int, Sequence[bool | None]]]
 """One seed's verdicts, and `Prediction.choices` by item."""
@@ -30,7 +30,7 @@ _TAKEN = {*summarise(Counts()), "conll_without_singletons", "pairs", "classified
 class _Origin:
     """An installed measure, or with `own` a dataset that may have measures."""
 
-    source: str
+    source: Source
     own: bool = False
 
     @property
@@ -50,7 +50,13 @@ class _Origin:
         return [(_name(measure), set(measure.slices)) for measure in measures]
 
     def apply(self, index: int, *arguments: Any) -> MeasureRecord:
-        return apply_measure(self.load()[index], *arguments)
+        try:
+            return apply_measure(self.load()[index], *arguments)
+        except CorefbenchError:
+            raise
+        except Exception as error:
+            # A built-in measure runs unguarded, and its fault should not lose the run either.
+            raise CorefbenchError(f"{type(error).__name__}: {error}") from error
 
 
 def apply_measure(
@@ -79,19 +85,17 @@ def apply_measure(
     )
 
 
-def add_measures(scores: Scores, call: Call, own: bool) -> None:
+def add_measures(scores: Scores, call: Call, own: Mapping[str, Source]) -> None:
     """Put the measures' scores in the run's record and in its cells.
 
-    Only with `own` are the datasets' plugins asked. The record keeps what is not computed again.
+    `own` has the plugin of each dataset that has measures of its own. The record keeps what is not
+    computed again.
     """
     record = scores.run.record
     found = {(measure.dataset, measure.name): measure for measure in record.measures}
     judged = [items for items in scores.datasets if items.judges and scores.scored(items)]
     work = [(_Origin(name), judged) for name in MEASURES.names() if judged]
-    for items in judged if own else ():
-        source = items.record.source
-        if is_plugin_file(source) or source in DATASETS.names():
-            work.append((_Origin(source, own=True), [items]))
+    work += [(_Origin(own[i.name], own=True), [i]) for i in judged if i.name in own]
     for origin, datasets in work:
         for measure in _measured(origin, datasets, scores, call):
             earlier = found.get((measure.dataset, measure.name))

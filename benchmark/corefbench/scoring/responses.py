@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from corefbench.errors import CorefbenchError, unknown
+from corefbench.formats import gap
 from corefbench.formats.reading import PerFile, readings
+from corefbench.formats.textfile import read_text
 from corefbench.metrics import conll_f1, summarise
 from corefbench.metrics.settings import Match, Preset, Scoring, Singletons, Zeros, choose_scoring
 from corefbench.scoring.clusters import mean_of
@@ -48,6 +50,11 @@ def score_systems(
         raise CorefbenchError("give a response file for each system")
     if baseline and baseline not in files:
         raise unknown("baseline", baseline, files)
+    if Path(key).is_file() and gap.recognise(read_text(Path(key))):
+        raise CorefbenchError(
+            f"{key} has no chains to compare systems on; for tests on its items, use: "
+            f"corefbench run --datasets {key} --predictions NAME=FILE ..."
+        )
     chosen = choose_scoring(scoring, singletons, match, zeros)
     settings = chosen or Scoring()
     reading = readings([str(key), *files], clusters_key, offsets, word_column)

@@ -28,7 +28,8 @@ class Scores:
 
     @cached_property
     def macro(self) -> Macro | None:
-        return macro_average(self.datasets, self.cells, self.run.record.baseline)
+        record = self.run.record
+        return macro_average(self.datasets, self.cells, record.baseline, [*record.failed_datasets])
 
     def scored(self, items: Items) -> list[Cell]:
         """The systems that have scores on a dataset."""

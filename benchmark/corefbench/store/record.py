@@ -1,6 +1,8 @@
 """The record of a run: `predictions/run.json`. Fields may be added, but only with a default."""
 
 import re
+import shlex
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -8,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Output
+from corefbench.errors import unknown
 from corefbench.metrics.settings import Scoring
 from corefbench.store.packing import unpack
 from corefbench.store.papers import Paper
@@ -57,11 +60,22 @@ class DatasetRecord(BaseModel):
     train_items: int | None = None
     trained_on: str | None = None
     folds: int | None = None
+    official_folds: bool = False
+    pooled: list[str] = []
+    """The CorefUD corpora whose documents it mixes, if there are several."""
     gold_mentions: bool = False
     works: list[int] = []
     """For each test document, the number of the text that it is a part of. Empty if none shares."""
     overlap: dict[str, float] = {}
     """The percentage of test documents, sentences, words and answers that training has too."""
+
+
+def pooled_note(dataset: str, corpora: Sequence[str]) -> str:
+    return (
+        f"{dataset} is pooled: {len(corpora)} corpora ({', '.join(corpora)}) are scored as one, so "
+        "the larger count more. For a score on each and their macro-average, run with --scoring "
+        "crac."
+    )
 
 
 class JobRecord(BaseModel):
@@ -133,6 +147,21 @@ class Run:
     @property
     def scoring(self) -> Scoring:
         return self.record.scoring or Scoring()
+
+    def against(self, baseline: str | None) -> "Run":
+        """The same run with another baseline. None keeps its own, and "" gives it none."""
+        if baseline is None or (baseline or None) == self.record.baseline:
+            return self
+        names = [system.name for system in self.record.systems if not system.aside]
+        if baseline and baseline not in names:
+            raise unknown("baseline", baseline, names)
+        command = self.record.command
+        if self.record.baseline:
+            command = command.replace(f" --baseline {shlex.quote(self.record.baseline)}", "")
+        if baseline:
+            command += f" --baseline {shlex.quote(baseline)}"
+        changes = {"baseline": baseline or None, "command": command}
+        return replace(self, record=self.record.model_copy(update=changes))
 
     def scored_by(self, scoring: Scoring | None) -> "Run":
         """The same run under other settings, with a command that gives its new figures."""

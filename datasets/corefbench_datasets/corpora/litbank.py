@@ -18,6 +18,7 @@ class LitBank(Dataset):
     """English fiction with every chain annotated, singletons too."""
 
     splits = ("train", "dev", "test")
+    official_folds = tuple({"fold": fold} for fold in range(10))
     cache_folders = (CORPORA,)
     licence = "CC BY 4.0"
     credit = (

@@ -5,7 +5,7 @@ import pytest
 import corefbench
 
 DATASET = """
-import os, time
+import os
 import corefbench
 
 class Faulty(corefbench.Measure):
@@ -32,7 +32,7 @@ class Letters(corefbench.Dataset):
 """
 
 
-@pytest.mark.parametrize("fault", ["1 / 0"])
+@pytest.mark.parametrize("fault", ["1 / 0", "os._exit(3)"])
 def test_a_files_measures_outlive_the_file_and_a_faulty_one(workspace, fault):
     Path("letters.py").write_text(DATASET.format(fault=fault))
     results = corefbench.run(

@@ -1,12 +1,14 @@
 """The systems that `--predictions` names, each with its files matched to the datasets."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from corefbench.data.prediction import Output
 from corefbench.errors import CorefbenchError, unknown
 from corefbench.formats.reading import Reading
 from corefbench.running.planning.outside import read_predictions
+from corefbench.running.planning.prediction_folders import read_folder
 from corefbench.running.planning.splits import PlannedDataset
 from corefbench.running.planning.systems import PlannedSystem
 from corefbench.store.contents import digest
@@ -14,40 +16,64 @@ from corefbench.store.record import SystemRecord
 
 
 def outside_systems(
-    files: dict[str, str],
+    given: Mapping[str, Sequence[str]],
     datasets: list[PlannedDataset],
+    split: str | None,
     taken: list[str],
     reading: dict[str, Reading],
 ) -> Iterator[PlannedSystem]:
-    by_name = {dataset.name: dataset for dataset in datasets}
-    plain = [dataset for dataset in datasets if not dataset.gold_mentions] or datasets
-    ready: dict[str, dict[str, Output]] = {}
+    """`given` has a file or folder for each seed, by NAME or NAME@DATASET."""
+    ready: dict[str, dict[str, list[Output | None]]] = {}
     paths: dict[str, list[str]] = {}
-    for label, file in files.items():
-        name, at, dataset = label.partition("@")
+    for label, files in given.items():
+        name = label.partition("@")[0]
+        if not name:
+            raise CorefbenchError(f"--predictions {label}={files[0]} needs a name of its own")
         if name in taken:
-            raise CorefbenchError(f"the name {name!r} is taken by a system; give {file} another")
-        if not at and len(plain) > 1:
             raise CorefbenchError(
-                f"say which dataset {file} answers: name one in --datasets, or write "
-                f"--predictions {name}@{plain[0].name}={file}"
+                f"the name {name!r} is taken by a system; give {files[0]} another"
             )
-        if at and dataset not in by_name:
-            raise unknown("dataset of this run", dataset, by_name)
-        answered = by_name[dataset] if at else plain[0]
-        if not name or answered.name in ready.setdefault(name, {}):
-            raise CorefbenchError(f"--predictions {label}={file} needs a name of its own")
-        ready[name][answered.name] = read_predictions(
-            Path(file).expanduser(), answered, reading[name]
-        )
-        paths.setdefault(name, []).append(file)
+        if len({Path(file).expanduser().resolve() for file in files}) < len(files):
+            logging.getLogger("corefbench").warning("%s has the same file for two seeds", label)
+        seeds = [_read(label, file, datasets, split, reading[name]) for file in files]
+        for dataset in {dataset: None for seed in seeds for dataset in seed}:
+            if dataset in ready.setdefault(name, {}):
+                raise CorefbenchError(
+                    f"--predictions {label}={files[0]} needs a name of its own: {name} has "
+                    f"answers to {dataset} already. Give all its seeds in the same form"
+                )
+            ready[name][dataset] = [seed.get(dataset) for seed in seeds]
+        paths.setdefault(name, []).extend(files)
     for name, predictions in ready.items():
         record = SystemRecord(
             name=name,
             source=", ".join(paths[name]),
             summary=f"Predictions from {', '.join(paths[name])}.",
             pretrained_on="data that its file does not name",
-            deterministic=True,
+            deterministic=all(len(seeds) == 1 for seeds in predictions.values()),
             sha256=digest(predictions),
         )
         yield PlannedSystem(record, ready=predictions)
+
+
+def _read(
+    label: str, file: str, datasets: list[PlannedDataset], split: str | None, reading: Reading
+) -> dict[str, Output]:
+    """One seed's output, by dataset."""
+    name, at, chosen = label.partition("@")
+    asked = [dataset for dataset in datasets if not dataset.gold_mentions] or datasets
+    if at:
+        asked = [dataset for dataset in datasets if dataset.name == chosen]
+        if not asked:
+            raise unknown("dataset of this run", chosen, (dataset.name for dataset in datasets))
+    path = Path(file).expanduser()
+    if path.is_dir():
+        return read_folder(path, asked, split, reading)
+    if not path.exists():
+        raise CorefbenchError(f"{file}: no such file or folder")
+    if len(asked) > 1:
+        raise CorefbenchError(
+            f"say which dataset {file} answers: name one in --datasets, give a folder, or write "
+            f"--predictions {name}@{asked[0].name}={file}"
+        )
+    return {asked[0].name: read_predictions(path, asked[0], reading)}

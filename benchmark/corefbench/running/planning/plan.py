@@ -1,24 +1,36 @@
 """Turn settings into systems and data, refusing what is wrong before any work starts."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Protocol
 
 from corefbench.errors import CorefbenchError, unknown
 from corefbench.formats.reading import readings
 from corefbench.plugins.registry import DATASETS, SYSTEMS, Pickled, PluginError, Source
 from corefbench.plugins.secrets import known_secrets
 from corefbench.running.defaults import DEFAULTS
+from corefbench.running.planning.corpora import check_all_named, corpora_in
 from corefbench.running.planning.hashed import Hashed
+from corefbench.running.planning.official_folds import check_official, pool_folds
 from corefbench.running.planning.outside_systems import outside_systems
 from corefbench.running.planning.sources import TRAINING, Loaded, open_source
 from corefbench.running.planning.splits import PlannedDataset, cross_validate, hold_out
 from corefbench.running.planning.sweeps import variants
 from corefbench.running.planning.systems import PlannedSystem, plan_system
+from corefbench.running.planning.userdata import data_files
 from corefbench.running.settings import Settings, split_label
+from corefbench.store.record import MACRO, pooled_note
 
-_Load = Callable[[str, Source, Sequence[str] | None], Loaded]
+
+class _Load(Protocol):
+    def __call__(
+        self, name: str, source: Source, splits: Sequence[str] | None, /, **fold: Any
+    ) -> Loaded: ...
+
+
+_log = logging.getLogger("corefbench")
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,8 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
     """`classes` has the plugins that the caller gave as classes, by their names in `settings`."""
     named = _labelled("system", settings.systems, SYSTEMS.names(), classes)
     sources = _labelled("dataset", settings.datasets, DATASETS.names(), classes)
+    corpora = _corpora(sources) if settings.scoring == "crac" else {}
+    sources = _by_corpus(sources, corpora)
     systems = [
         plan_system(label, source, given, settings.seeds, settings.timeout)
         for name, source in named.items()
@@ -47,16 +61,29 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
         [*known, *outside], settings.clusters_key, settings.offsets, settings.word_column
     )
 
-    def load(name: str, source: Source, splits: Sequence[str] | None) -> Loaded:
-        given, column = settings.set.get(name), reading[name].word_column
-        return open_source(source, given, name, splits, settings.timeout, column, settings.language)
+    if settings.baseline and settings.baseline not in (
+        compared := [*(system.record.name for system in systems), *outside]
+    ):
+        raise unknown("baseline", settings.baseline, set(compared))
+
+    def load(name: str, source: Source, splits: Sequence[str] | None, /, **fold: Any) -> Loaded:
+        given, column = settings.set.get(name, {}) | fold, reading[name].word_column
+        corpus = name if any(name in names for names in corpora.values()) else ""
+        return open_source(
+            source, given, name, splits, settings.timeout, column, settings.language, corpus
+        )
 
     opened, failed = _open(settings, sources, load)
-    datasets = list(_datasets(settings, opened, _training(settings, sources, opened, load)))
+    training = _training(settings, sources, opened, load)
+    datasets = list(_datasets(settings, sources, opened, training, load))
+    if MACRO in opened and len(opened) > 1:
+        raise CorefbenchError(f"the name {MACRO!r} is the macro-average's; write NAME={MACRO}")
     if failed and settings.predictions:
         # Their files could otherwise be taken for answers to another dataset.
         raise CorefbenchError(next(iter(failed.values())))
-    systems += outside_systems(settings.predictions, datasets, [*named, *SYSTEMS.names()], reading)
+    split = None if isinstance(settings.folds, int) else settings.split
+    taken = [*named, *SYSTEMS.names()]
+    systems += outside_systems(settings.predictions, datasets, split, taken, reading)
     for system in systems:
         system.record.floor = system.record.name in DEFAULTS.floors
     for name in DEFAULTS.floors if settings.floors else ():
@@ -90,6 +117,28 @@ def _labelled(
     return sources
 
 
+def _corpora(sources: dict[str, Source]) -> dict[str, list[str]]:
+    """The corpora of each source that is a folder of CorefUD files."""
+    found = {}
+    for name, source in sources.items():
+        if isinstance(source, str) and source not in DATASETS.names():
+            files = data_files(Path(source).expanduser())
+            if corpora := corpora_in(files):
+                check_all_named(files)
+                found[name] = corpora
+    return found
+
+
+def _by_corpus(sources: dict[str, Source], corpora: dict[str, list[str]]) -> dict[str, Source]:
+    separate: dict[str, Source] = {}
+    for label, source in sources.items():
+        for name in corpora.get(label, [label]):
+            if name in separate:
+                raise CorefbenchError(f"{name} is in both {separate[name]} and {source}; give one")
+            separate[name] = source
+    return separate
+
+
 def _open(
     settings: Settings, sources: dict[str, Source], load: _Load
 ) -> tuple[dict[str, Loaded], dict[str, str]]:
@@ -102,12 +151,12 @@ def _open(
         trains = training in (None, name) or settings.split == "dev"
         splits = [settings.split, *TRAINING] if trains else [settings.split]
         try:
-            opened[name] = load(name, source, None if settings.folds else splits)
+            opened[name] = load(name, source, None if isinstance(settings.folds, int) else splits)
         except PluginError as error:
             if len(failed) + 1 == len(sources) or name == training:
                 raise
             failed[name] = known_secrets().hide(str(error))
-            logging.getLogger("corefbench").warning("%s", failed[name])
+            _log.warning("%s", failed[name])
     return opened, failed
 
 
@@ -131,10 +180,27 @@ def _training(
 
 
 def _datasets(
-    settings: Settings, opened: dict[str, Loaded], training: tuple[str, Hashed] | None
+    settings: Settings,
+    sources: dict[str, Source],
+    opened: dict[str, Loaded],
+    training: tuple[str, Hashed] | None,
+    load: _Load,
 ) -> Iterator[PlannedDataset]:
-    for origin in opened.values():
-        if settings.folds:
+    for name, origin in opened.items():
+        if len(origin.corpora) > 1:
+            _log.warning("%s", pooled_note(name, origin.corpora))
+        if settings.folds == "official":
+            check_official(origin, settings.set.get(name, {}))
+            splits = [settings.split, *TRAINING]
+            folds = [load(name, sources[name], splits, **fold) for fold in origin.official_folds]
+            dataset = pool_folds(folds, settings.split, settings.limit)
+        elif settings.folds:
+            if origin.official_folds:
+                _log.warning(
+                    "--folds %d deals folds of its own, so its scores on %s are not comparable "
+                    "with published figures; for its makers' folds, give --folds official",
+                    *(settings.folds, name),
+                )
             dataset = cross_validate(origin, settings.limit, settings.folds)
         else:
             dataset = hold_out(origin, settings.split, settings.limit, training)

@@ -41,11 +41,20 @@ class Loaded:
     """By document id: the larger text that it is a part of."""
     files: bool = False
     """It is the user's files, and no plugin."""
+    corpora: Sequence[str] = ()
+    """The CorefUD corpora that those files are of."""
+    official_folds: Sequence[dict[str, Any]] = ()
+    with_measures: registry.Source | None = None
+    """The plugin, if it has measures of its own."""
 
     def split(self, name: str) -> Split:
         if name not in self.names:
             if self.files and Path(self.source).is_dir():
-                raise CorefbenchError(f"{self.source}: no file's name says that it is {name} data")
+                of = f" of {self.name}" if self.name in self.corpora else ""
+                hint = "; to score its dev files, add --split dev" if "dev" in self.names else ""
+                raise CorefbenchError(
+                    f"{self.source}: no file's name says that it is {name} data{of}{hint}"
+                )
             raise unknown(f"{self.name} split", name, self.names)
         return self.splits[name]
 
@@ -82,6 +91,7 @@ def open_source(
     timeout: float | None = None,
     word_column: int | None = None,
     language: str = "",
+    corpus: str = "",
 ) -> Loaded:
     """A registered name, a plugin's file or class, or a file or folder of data.
 
@@ -95,9 +105,9 @@ def open_source(
             plugin, given = DEFAULTS.openers[path.suffix.lower()], {"path": str(path), **given}
         elif path.exists():
             parse_options(name, Files, given)
-            files = Files(path, word_column, language)
+            files = Files(path, word_column, language, corpus)
             wanted = None if files.splits == ("test",) else splits
-            return replace(_load(files, name, source, wanted), files=True)
+            return replace(_load(files, name, source, wanted), files=True, corpora=files.corpora)
         elif path.suffix or "/" in source:
             raise CorefbenchError(f"{source}: no such file or folder")
     load = partial(_load_plugin, plugin, given, name, str(source), splits)
@@ -118,7 +128,12 @@ def _load_plugin(
     splits: Sequence[str] | None,
 ) -> Loaded:
     kind = DATASETS.load(plugin)
-    return _load(kind(parse_options(name, kind, given)), name, source, splits)
+    dataset = kind(parse_options(name, kind, given))
+    return replace(
+        _load(dataset, name, source, splits),
+        official_folds=[dict(options) for options in dataset.official_folds],
+        with_measures=plugin if kind.measures else None,
+    )
 
 
 def _load(dataset: Dataset, name: str, source: str, wanted: Sequence[str] | None) -> Loaded:

@@ -56,7 +56,7 @@ def hold_out(
         whole = origin.split(split)
         if train and split == "dev":
             train = Hashed(origin.split("train"))
-    test = _cut(origin.name, whole, limit)
+    test = cut(origin.name, whole, limit)
     trained_on, train = training or (origin.name, train)
     folds = [Fold(train, test)]
     return PlannedDataset(origin.name, origin, whole, test, folds, trained_on, held_out=held_out)
@@ -75,7 +75,7 @@ def cross_validate(origin: Loaded, limit: int | None, count: int) -> PlannedData
         raise CorefbenchError(f"{origin.name} has {len(works)} texts, too few for {count} folds")
     dealt = [list(chain(*list(works.values())[fold::count])) for fold in range(count)]
     entries = tuple(chain(*dealt))
-    test = _cut(origin.name, Split(entries), limit)
+    test = cut(origin.name, Split(entries), limit)
     folds = [
         Fold(Hashed(Split(entries[:start] + entries[end:])), Hashed(Split(tested)))
         for start, end in pairwise(accumulate(map(len, dealt), initial=0))
@@ -85,7 +85,7 @@ def cross_validate(origin: Loaded, limit: int | None, count: int) -> PlannedData
     return PlannedDataset(origin.name, origin, Split(entries), test, folds, trained_on)
 
 
-def _cut(name: str, split: Split, limit: int | None) -> Hashed:
+def cut(name: str, split: Split, limit: int | None) -> Hashed:
     if not split.examples and not (split.complete and any(e.chains for e in split.entries)):
         raise CorefbenchError(
             f"{name} has nothing to score in its test split: no mentions and no questions;"

@@ -74,8 +74,8 @@ class PlannedSystem:
     """None for predictions that were made elsewhere, and for a system that has a `failure`."""
     failure: Failure | None = None
     seeds: int = 1
-    ready: dict[str, Output] = field(default_factory=dict)
-    """By dataset: predictions that were made elsewhere."""
+    ready: dict[str, list[Output | None]] = field(default_factory=dict)
+    """By dataset and seed: predictions that were made elsewhere. None where a seed has none."""
 
 
 def plan_system(

@@ -1,0 +1,217 @@
+"""Several corpora, folders of predictions, seeds, a baseline and official folds."""
+
+import csv
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+import corefbench
+from corefbench.reporting.responses import responses_text
+
+CORPORA = {"es_ancora": 12, "en_gum": 8}
+
+
+def conllu(corpus, documents, right=1.0, seed=0):
+    """Two chains of four mentions in each document. A mention stays in its own with `right`."""
+    rng, lines = random.Random(f"{corpus}{seed}"), []
+    for number in documents:
+        lines += [f"# newdoc id = {corpus}-{number}", "# global.Entity = eid-etype-head-other"]
+        lines.append(f"# sent_id = {corpus}-{number}-1")
+        for word in range(8):
+            chain = word % 2 if rng.random() < right else rng.randrange(4)
+            head, entity = min(word, 1), f"Entity=(e{number}x{chain}--1)"
+            lines.append(f"{word + 1}\tw{number}{word}\t_\tNOUN\t_\t_\t{head}\tdep\t_\t{entity}")
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)
+
+
+@pytest.fixture
+def files(workspace):
+    for corpus, size in CORPORA.items():
+        name = f"{corpus}-corefud-dev.conllu"
+        write(f"corefud/CorefUD_{corpus}/{name}", conllu(corpus, range(size)))
+        write(f"out/base/{name}", conllu(corpus, range(size), 0.3))
+        write(f"out/seed1/{corpus}.conllu", conllu(corpus, range(size), 0.9, 1))
+        write(f"out/seed2/{corpus}/dev.conllu", conllu(corpus, range(size), 0.9, 2))
+    write("corefud/doc/notes.txt", "Not data.")
+    write("out/seed2/en_gum/test.conllu", conllu("other", range(2)))
+    write("out/seed1/en_gum.log", "Not output.")
+
+
+def run(**settings):
+    defaults = {
+        "datasets": "corefud",
+        "split": "dev",
+        "scoring": "crac",
+        "predictions": {"base": "out/base", "ours": ["out/seed1", Path("out/seed2")]},
+    }
+    return corefbench.run(**defaults | settings, floors=False, quiet=True, workers=1, out="run")
+
+
+def conll(corpus, response):
+    key = f"corefud/CorefUD_{corpus}/{corpus}-corefud-dev.conllu"
+    return corefbench.score(key, response, scoring="crac")["conll"]["f1"]
+
+
+def test_the_main_table_from_one_command(files, cli):
+    predictions = ["base=out/base", "ours=out/seed1", "ours=out/seed2"]
+    flags = [word for entry in predictions for word in ("--predictions", entry)]
+    done = cli("run", "--datasets", "corefud/", "--split", "dev", "--scoring", "crac", *flags)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith("CoNLL F1 by corpus")
+    results = json.loads(Path("reports/latest/results.json").read_text())
+    assert " ".join(flags) in results["run"]["command"]
+    base, ours = results["macro"]
+    seeds = ["out/seed1/{}.conllu", "out/seed2/{}/dev.conllu"]
+    expected = [sum(conll(c, seed.format(c)) for c in CORPORA) / 2 for seed in seeds]
+    assert ours["per_seed"] == pytest.approx(expected)
+    assert ours["interval"][0] < ours["conll"] < ours["interval"][1]
+    (test,) = (c for c in results["comparisons"] if c["dataset"] == "macro")
+    assert test["difference"] == pytest.approx(base["conll"] - ours["conll"])
+    assert test["p"] < 0.05
+    report = Path("reports/latest/report.md").read_text()
+    assert report.index("Macro-average") < report.index("On en_gum")
+    assert "With one seed of base" in report
+    with Path("reports/latest/tables/scores.csv").open(encoding="utf-8-sig") as file:
+        rows = {(row["system"], row["dataset"]): row for row in csv.DictReader(file)}
+    assert float(rows["ours", "macro"]["conll"]) == ours["conll"]
+    assert 0 < float(rows["base", "en_gum"]["lea_recall"]) < 100
+
+
+def test_score_has_the_statistics_of_a_run(files, cli):
+    key = "corefud/CorefUD_en_gum/en_gum-corefud-dev.conllu"
+    base, seeds = "out/base/en_gum-corefud-dev.conllu", ["out/seed1/en_gum.conllu", key]
+    scored = corefbench.score_systems(key, {base: base, "ours": seeds}, scoring="crac")
+    ran = run(datasets=key, predictions={"base": base, "ours": seeds}).json
+    for ours, theirs in zip(scored["results"], ran["results"], strict=True):
+        for part in ("f1", "per_seed", "interval"):
+            assert ours["metrics"]["conll"][part] == pytest.approx(theirs["metrics"]["conll"][part])
+    assert scored["comparisons"][0]["p"] == pytest.approx(ran["comparisons"][0]["p"])
+    assert ran["macro"] == []
+    done = cli("score", key, base, *(f"ours={seed}" for seed in seeds), "--scoring", "crac")
+    assert done.stdout == responses_text(scored) + "\n"
+
+
+def test_a_seed_that_lacks_a_corpus_leaves_no_macro_average(files):
+    Path("out/seed1/en_gum.conllu").unlink()
+    results = run()
+    assert [entry["system"] for entry in results.json["macro"]] == ["base"]
+    assert "No macro-average for ours: it has no CoNLL F1 on en_gum." in repr(results)
+    scores = results.scores.set_index(["system", "dataset"])
+    assert scores.status["ours", "en_gum"] == "unsupported"
+    assert scores.seeds["ours", "es_ancora"] == 2
+    assert corefbench.report("run").json == results.json
+
+
+def test_a_dataset_that_fails_to_load_leaves_no_macro_average(files, plugin):
+    body = (
+        "def predict(self, documents): return [Prediction([[(0, 1), (2, 3)]]) for _ in documents]"
+    )
+    broken = plugin("broken", "splits = ('dev',)\ndef load(self, split): 1 / 0", "Dataset")
+    mine = plugin("mine", body, "DocumentSystem")
+    results = run(datasets=["corefud", broken], systems=[mine], predictions=None)
+    assert results.json["macro"] == []
+    assert "No macro-average for mine: it has no CoNLL F1 on broken." in repr(results)
+
+
+def test_a_baseline_is_the_only_system_tested_against(files):
+    predictions = {"one": "out/seed1", "base": "out/base", "two": "out/seed2"}
+    results = run(predictions=predictions, baseline="base")
+    tests = results.comparisons.query("dataset == 'macro'")
+    assert list(zip(tests.a, tests.b, strict=True)) == [("one", "base"), ("two", "base")]
+    assert tests.p_adjusted.min() == pytest.approx(2 * tests.p.min())
+    assert "are significantly above base." in results.report.read_text()
+    every = corefbench.report("run", baseline="")
+    assert len(every.comparisons.query("dataset == 'macro'")) == 3
+    assert "--baseline" not in every.json["run"]["command"]
+    with pytest.raises(corefbench.CorefbenchError, match="did you mean 'base'"):
+        run(baseline="bas")
+
+
+def test_compare_pairs_a_renamed_system_under_one_setting(files):
+    run(predictions={"old": "out/base"})
+    shutil.move("run", "before")
+    after = run(predictions={"new": "out/seed1"})
+    first = corefbench.report("before").json["macro"][0]["conll"]
+    corefbench.report("before", scoring="conll")
+    with pytest.raises(corefbench.CorefbenchError, match="--pair OLD=NEW"):
+        corefbench.compare("before", "run")
+    changes = corefbench.compare("before", "run", pairs={"old": "new"})
+    macro = changes.tested[-1]
+    assert (macro.dataset, macro.before) == ("macro", first)
+    assert macro.after == after.json["macro"][0]["conll"]
+    assert (changes.lost, changes.gained) == ([], [])
+    assert "old -> new" in repr(changes)
+    assert "scored here as the second was" in repr(changes)
+
+
+def test_without_crac_the_folder_is_pooled_and_says_so(files, caplog):
+    shutil.rmtree("corefud/doc")
+    results = run(scoring=None)
+    assert [result["dataset"] for result in results.json["results"]] == ["corefud"] * 2
+    assert "corefud is pooled: 2 corpora (en_gum, es_ancora)" in caplog.text
+    assert "corefud is pooled" in results.report.read_text()
+    assert "missing" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"predictions": {"all": "out"}}, "is also in .* once for each seed"),
+        ({"predictions": {"x": "corefud/doc"}}, "no CoNLL, CoNLL-U, JSON, TSV or CSV file"),
+        ({"predictions": {"x": "out/seed2/en_gum"}}, "no file's name says which dataset"),
+        ({"predictions": {"x": "out/seed3"}}, "no such file or folder"),
+        ({"split": "test"}, "add --split dev"),
+        ({"folds": "official"}, "en_gum has no official folds"),
+        ({"folds": "ten", "split": None}, "from 2 to 100, or official"),
+    ],
+)
+def test_what_cannot_be_matched_is_refused(files, settings, message):
+    with pytest.raises(corefbench.CorefbenchError, match=message):
+        run(**settings)
+
+
+FOLDED = """
+    splits = ("train", "test")
+    official_folds = [{"fold": fold} for fold in range(3)]
+
+    class Options(corefbench.Options):
+        fold: int = 0
+
+    def load(self, split):
+        first = self.options.fold + (split == "train")
+        for number in (first % 3, first % 3 + 3):
+            document = tokenise(f"d{number}", f"Ann{number} came. She left.")
+            yield annotate(document, [[(0, 1), (3, 4)]])
+"""
+# Right only after training on exactly the documents that the test document's own fold has.
+PICKY = """
+    def fit(self, train, seed):
+        self.seen = {int(document.id[1]) % 3 for document in train.documents}
+
+    def predict(self, documents):
+        for document in documents:
+            right = self.seen == {(int(document.id[1]) + 1) % 3}
+            yield Prediction([[(0, 1), (3, 4)]] if right else [])
+"""
+
+
+def test_official_folds_are_pooled_and_dealt_ones_are_not_comparable(plugin, caplog, brief_report):
+    settings = {"split": None, "scoring": None, "predictions": None}
+    settings["datasets"] = plugin("folded", FOLDED, "Dataset")
+    settings["systems"] = plugin("picky", PICKY, "DocumentSystem")
+    official = run(**settings, folds="official", debug=True)
+    (result,) = official.json["results"]
+    assert (result["items"], result["accuracy"]["mean"]) == (6, 100)
+    assert result["trained_on"] == "folded (3 official folds)"
+    assert "not comparable" not in repr(official) + caplog.text
+    assert "not comparable with published figures" in repr(run(**settings, folds=2, debug=True))
+    assert "--folds official" in caplog.text
