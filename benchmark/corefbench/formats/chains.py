@@ -67,7 +67,8 @@ def parse_marked(text: str, file: str, reading: Reading = AS_WRITTEN) -> list[Ma
         return json_chains.read_key(text, file)
     if conll.recognise(text):
         return conll.read(text, file, reading.word_column)
-    return conllu.read(text, file) if conllu.recognise(text) else None
+    # With row numbers in front, GAP's rows look like CoNLL-U's.
+    return conllu.read(text, file) if conllu.recognise(text) and not gap.recognise(text) else None
 
 
 def _with_markup(document: Marked) -> Marked:

@@ -95,6 +95,12 @@ def test_answers_are_read_however_they_were_saved(caplog, text):
     assert not caplog.messages
 
 
+def test_a_column_of_row_numbers_is_passed_over(tmp_path):
+    rows = zip(["", "0", "1"], TSV.splitlines(keepends=True), strict=True)
+    (tmp_path / "f").write_text("".join(f"{number}\t{row}" for number, row in rows))
+    assert corefbench.read_file(tmp_path / "f") == gap.read(TSV, "f")
+
+
 def test_two_probabilities_are_refused():
     with pytest.raises(CorefbenchError, match=r"f:2: .*need the columns A, B and NEITHER"):
         gap_answers.read("ID,A,B\none,0.1,0.8\ntwo,1,0\n", "f")
