@@ -14,6 +14,7 @@ from corefbench.formats import conll, conllu, gap
 from corefbench.formats.pairing import check_tokens, find_responses
 from corefbench.formats.reading import AS_WRITTEN, Reading
 from corefbench.formats.repeats import keep_first
+from corefbench.formats.shifts import warn_of_shift
 from corefbench.formats.textfile import read_text
 
 WITH_CHAINS = "CoNLL-2012 (with #begin document lines), CoNLL-U or jsonlines"
@@ -54,6 +55,8 @@ def read_responses(
         for k, response in found.items():
             check_tokens(keys[k], response)
     found = dict(zip(found, map(_with_markup, keep_first(list(found.values()))), strict=True))
+    if reading.offsets is None:
+        warn_of_shift([(keys[k], response) for k, response in found.items()], file)
     if not any(response.chains for response in found.values()):
         _log.warning("%s: the response is empty: no document has a mention", file)
     return [found.get(k) for k in range(needed)]

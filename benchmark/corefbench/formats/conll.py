@@ -148,10 +148,10 @@ def _rows(lines: Sequence[str], file: str, first: int, warnings: _Warnings) -> R
 
 
 def _word_column(rows: Rows, stated: int | None, warnings: _Warnings) -> int:
-    column, *doubts = [stated - 1] if stated else word_columns(rows.cells)
-    if doubts:
+    column, *others = [stated - 1] if stated else word_columns(rows.cells)
+    if others:
         fault = (
-            f"the words are read from column {column + 1}, but may be in column {doubts[0] + 1};"
+            f"the words are read from column {column + 1}, but may be in column {others[0] + 1};"
             " --word-column says which"
         )
         warnings.setdefault(fault, []).append(rows.where(0))

@@ -35,9 +35,11 @@ class _Table:
 
 
 def recognise(text: str) -> bool:
-    if text.lstrip()[:1] in "{[" or any(f.recognise(text) for f in (gap, conll, conllu)):
-        return False
-    return _table(text) is not None
+    return not is_other_format(text) and _table(text) is not None
+
+
+def is_other_format(text: str) -> bool:
+    return text.lstrip()[:1] in "{[" or any(f.recognise(text) for f in (gap, conll, conllu))
 
 
 def read(text: str, file: str) -> dict[str, Answer]:
@@ -137,7 +139,7 @@ def _number(cell: str) -> float | None:
         number = float(cell.replace(",", "."))
     except ValueError:
         return None
-    return None if math.isnan(number) else number
+    return number if math.isfinite(number) else None
 
 
 def predictions(

@@ -175,12 +175,16 @@ def _share_right(pairs: Pairs, name: str | None) -> float:
     """The share of the chains under a key that are exactly chains of the gold."""
     right = total = 0
     for key, record in pairs:
-        gold = set(map(frozenset, key.chains))
+        gold = set(map(frozenset, key.spans))
+        # A copy of a key with zeros or gaps has other spans in their place.
+        plain = all(isinstance(mention, Span) for chain in key.chains for mention in chain)
+        known = frozenset().union(*gold)
         locate = locator(record, key, record.offsets)
         clusters = record.clusters if name is None else record.others.get(name)
         for cluster in clusters if isinstance(clusters, list) else ():
             total += 1
-            right += _spans(cluster, locate) in gold
+            spans = _spans(cluster, locate)
+            right += spans is not None and (spans if plain else spans & known) in gold
     return right / max(total, 1)
 
 

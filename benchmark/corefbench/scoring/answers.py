@@ -19,7 +19,7 @@ def score_answers(key: Path, response: Path, reading: Reading) -> dict[str, Any]
     entries = read_file(key)
     examples = [example for entry in entries for example in entry.examples]
     text = read_text(response)
-    if gap_answers.recognise(text):
+    if not gap_answers.is_other_format(text):
         said = gap_answers.predictions(text, str(response), str(key), examples, len(examples))
     else:
         documents = zip(entries, read_response(response, entries, reading=reading), strict=True)

@@ -1,9 +1,11 @@
+import json
 import random
 
 import pytest
 
 import corefbench
 from corefbench import CorefbenchError
+from corefbench.formats import jsonl
 
 WORDS = (
     "The baker opened her shop . She sold the rolls before they cooled . The shop closed at noon ."
@@ -165,3 +167,17 @@ def test_other_keys_do_not_stop_an_honest_response(score, caplog):
 def test_a_key_without_mentions_is_refused(score):
     with pytest.raises(CorefbenchError, match="key: the key has no mentions"):
         score(KEY | {"clusters": []}, KEY)
+
+
+def test_a_key_that_counts_in_another_way_gets_a_warning(score, caplog):
+    assert score(KEY | written(KEY, GOLD, "exclusive"), KEY) < 10
+    assert "1 of its 7 mentions are in the key, and 7 end one token earlier" in caplog.text
+
+
+def test_a_copy_of_a_key_with_zeros_is_known_for_the_gold(score):
+    marks = [("1", "(e1)"), ("1.1", "(e1)"), ("2", "(e2[1/2])"), ("3", "(e1)"), ("4", "(e2[2/2])")]
+    key = "".join(f"{id}\tw\t_\t_\t_\t_\t_\t_\t_\tEntity={mark}\n" for id, mark in marks) + "\n"
+    assert score(key, key) == 100
+    (copy,) = map(json.loads, jsonl.write(corefbench.read_file("key")))
+    with pytest.raises(CorefbenchError, match="--clusters-key mine"):
+        score(key, copy | {"mine": [[[0, 0], [1, 1]]]})
