@@ -9,6 +9,8 @@ import corefbench
 from corefbench import CorefbenchError, build_once
 from corefbench_systems.cache_folders import WEIGHTS
 
+HUB_NAME = r"\w[\w.-]*/\w[\w.-]*"
+
 
 def once(name: str, key: str, make: Callable[[Path], None]) -> Path:
     """The cached folder for a key. `make` fills an empty one, which is kept only if it returns."""
@@ -27,7 +29,16 @@ def identity(model: str) -> object:
 
 def origin(model: str, official: str, corpus: str) -> str:
     """`pretrained_on`. Only the makers' own weights are known to come from their corpus."""
-    return corpus if model == official else f"unstated data (the model {model})"
+    return corpus if model == official else unstated(model)
+
+
+def unstated(model: str) -> str:
+    return f"unstated data (the model {model})"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def obtain(system: str, model: str, suffix: str) -> Path:
@@ -39,9 +50,7 @@ def obtain(system: str, model: str, suffix: str) -> Path:
         return path
     if not path.is_file():
         raise CorefbenchError(f"{model}: no such file or folder, for the option model")
-    with path.open("rb") as file:
-        content = hashlib.file_digest(file, "sha256").hexdigest()
-    return once(system, content, lambda folder: _unpack(path, model, suffix, folder))
+    return once(system, checksum(path), lambda folder: _unpack(path, model, suffix, folder))
 
 
 def _download(system: str, address: str, suffix: str, folder: Path) -> None:

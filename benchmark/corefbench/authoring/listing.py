@@ -73,5 +73,7 @@ def _facts(plugin: type[Plugin]) -> Iterator[str]:
         yield f"{seeds}; needs {', '.join(needs) or 'nothing'}"
         if languages := language_codes(plugin.languages):
             yield f"languages: {', '.join(languages)}"
+        if plugin.licence:
+            yield f"licence: {plugin.licence}"
     if issubclass(plugin, Dataset):
         yield "; ".join(filter(None, [", ".join(plugin.splits), plugin.licence, plugin.credit]))

@@ -51,6 +51,8 @@ class BaseSystem(Plugin, ABC):
     """What its ready-made weights were trained on, in words. `__init__` may set it by option."""
     languages: tuple[str, ...] = ()
     """The ISO 639 codes of the languages that it is for, such as ("en",). Empty means any."""
+    licence: ClassVar[str] = ""
+    """Terms of its code or weights that a user must know of. `list` and the report state them."""
     reusable: ClassVar[bool] = False
     """`predict` changes nothing that a later `predict` reads, so one fit can serve several jobs."""
     independent: ClassVar[bool] = False

@@ -155,6 +155,9 @@ def _training(scores: Scores) -> Iterator[str]:
             groups.setdefault(" and ".join(named), []).append(system.name)
     for source, systems in groups.items():
         yield f"{listed(systems)} {'were' if systems[1:] else 'was'} trained on {source}."
+    for system in scores.systems:
+        if system.licence:
+            yield f"The licence of {system.name} is {system.licence}."
 
 
 def _few_texts(scores: Scores) -> Iterator[str]:

@@ -32,6 +32,7 @@ class SystemRecord(BaseModel):
     candidates: bool = False
     pretrained_on: str = ""
     languages: list[str] = []
+    licence: str = ""
     deterministic: bool = False
     aside: bool = False
     """A floor that ran only to show a dataset's shortcuts. It is in no ranking."""

@@ -11,7 +11,7 @@ from pydantic import Field
 import corefbench
 from corefbench import CorefbenchError, DocumentSystem, Environment, Isolated, Split
 from corefbench_systems import weights
-from corefbench_systems.cache_folders import WEIGHTS
+from corefbench_systems.preloading import Preloaded
 
 OFFICIAL = (
     "https://storage.googleapis.com/allennlp-public-models/coref-spanbert-large-2021.03.10.tar.gz"
@@ -33,11 +33,10 @@ class _AllenNLP(Isolated, DocumentSystem):
     )
     languages = ("en",)
     script = "child.py"
-    cache_folders = (WEIGHTS,)
     reusable = True
 
 
-class AllenNLP(_AllenNLP):
+class AllenNLP(Preloaded, _AllenNLP):
     """AllenNLP's coreference model with its makers' SpanBERT weights."""
 
     deterministic = True
@@ -60,6 +59,9 @@ class AllenNLP(_AllenNLP):
         if not (self._archive / "config.json").is_file():
             raise CorefbenchError(f"{self.options.model} is no AllenNLP model: no config.json")
         super().prepare()
+
+    def model_key(self) -> str:
+        return weights.checksum(self._archive / "config.json")
 
     def settings(self) -> Mapping[str, Any]:
         return {**super().settings(), "archive": str(self._archive)}

@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,8 +12,10 @@ import allennlp_models.coref
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.models.archival import load_archive
+from huggingface_hub import constants, snapshot_download
 
 FEATURE_SIZE = 10
+ENCODER_FILES = ["*.json", "*.txt", "*.model"]
 
 
 class Model:
@@ -19,7 +23,9 @@ class Model:
         self.options = options
         self.seed = seed
         if "archive" in options:
-            self._load(Path(options["archive"]))
+            folder = Path(options["archive"])
+            config = Params.from_file(folder / "config.json").as_dict(quiet=True)
+            self._load(folder, dict(_local_encoders(config)))
 
     def fit(self, train: list[dict[str, Any]], dev: list[dict[str, Any]]) -> None:
         with TemporaryDirectory() as scratch:
@@ -45,13 +51,44 @@ class Model:
         clusters = self.network.forward_on_instance(instance)["clusters"]
         return {"clusters": [[(start, last + 1) for start, last in spans] for spans in clusters]}
 
-    def _load(self, path: Path) -> None:
-        archive = load_archive(path)
+    def _load(self, path: Path, overrides: dict[str, Any] | None = None) -> None:
+        archive = load_archive(path, overrides=overrides or "")
         if not isinstance(archive.model, allennlp_models.coref.CoreferenceResolver):
             sys.exit(f"the model is a {type(archive.model).__name__}, not a coreference model")
         self.network = archive.model.eval()
         # The training reader may cut documents short: SpanBERT's stops at 110 sentences.
         self.reader = archive.validation_dataset_reader
+
+
+def _local_encoders(config: dict[str, Any], place: str = "") -> Iterator[tuple[str, Any]]:
+    """The overrides that put a folder in place of each name on the hub.
+
+    transformers 4.20 cannot fetch them: it takes the hub's relative redirect for a whole address.
+    """
+    if str(config.get("type")).startswith("pretrained_transformer") and "model_name" in config:
+        yield f"{place}model_name", _encoder_folder(config["model_name"])
+        if place.startswith("model."):
+            # The archive has the encoder's weights too, and AllenNLP refuses one that lacks any.
+            yield f"{place}load_weights", False
+    for key, value in config.items():
+        if isinstance(value, dict):
+            yield from _local_encoders(value, f"{place}{key}.")
+
+
+@cache
+def _encoder_folder(name: str) -> str:
+    if Path(name).is_dir():
+        return name
+    try:
+        return snapshot_download(
+            name, allow_patterns=ENCODER_FILES, local_files_only=constants.HF_HUB_OFFLINE
+        )
+    except (OSError, ValueError) as error:
+        sys.exit(
+            f"{type(error).__name__} from the Hugging Face Hub for the encoder {name}; fetch its "
+            "configuration and tokeniser by other means, and name their folder as model_name in "
+            "the unpacked archive's config.json"
+        )
 
 
 def train_archive(documents: list[dict[str, Any]], settings: dict[str, Any], folder: Path) -> Path:

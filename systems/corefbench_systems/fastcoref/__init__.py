@@ -57,7 +57,7 @@ class FastCoref(Isolated, DocumentSystem):
 
     def prepare(self) -> None:
         model = self.options.model
-        if self._folder.is_dir() or not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model):
+        if self._folder.is_dir() or not re.fullmatch(weights.HUB_NAME, model):
             if not (self._folder / "config.json").is_file():
                 raise CorefbenchError(
                     f"{model} is neither a folder with a config.json nor OWNER/NAME on the hub"

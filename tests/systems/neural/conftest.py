@@ -1,5 +1,6 @@
 import json
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -32,11 +33,18 @@ def server():
 
         def do_HEAD(self):
             server.asked.append(self.path)
+            if self.path in server.moved:
+                self.send_response(307)
+                self.send_header("Location", server.moved[self.path])
+                self.end_headers()
+                return b""
             content = server.files.get(self.path, b"")
             self.send_response(200 if self.path in server.files else 404)
+            if self.path not in server.files:
+                self.send_header("X-Error-Code", "EntryNotFound")
             self.send_header("Content-Length", str(len(content)))
             # The Hugging Face Hub's client wants these two.
-            self.send_header("ETag", f'"{len(content)}"')
+            self.send_header("ETag", f'"{zlib.crc32(content)}"')
             self.send_header("X-Repo-Commit", server.commit)
             self.end_headers()
             return content
@@ -46,10 +54,32 @@ def server():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.cut, server.asked, server.commit = {}, set(), [], "c" * 40
+        server.moved = {}
         server.address = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def hub(server, folder, monkeypatch):
+    """The server as the Hugging Face Hub, which sends a small file on to a relative address."""
+
+    def publish(name, source, revision="main"):
+        files = {str(p.relative_to(source)): p for p in source.rglob("*") if p.is_file()}
+        listing = {"id": name, "sha": server.commit, "siblings": [{"rfilename": f} for f in files]}
+        for path in ("", f"/revision/{revision}"):
+            server.files[f"/api/models/{name}{path}"] = json.dumps(listing).encode()
+        for file, path in files.items():
+            cached = f"/api/resolve-cache/models/{name}/{server.commit}/{file}"
+            server.files[cached] = path.read_bytes()
+            for version in (revision, server.commit):
+                server.moved[f"/{name}/resolve/{version}/{file}"] = cached
+
+    monkeypatch.setenv("HF_ENDPOINT", server.address)
+    monkeypatch.setenv("HF_HOME", str(folder / "hf"))
+    server.publish = publish
+    return server
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 import corefbench
-from corefbench import Document
+from corefbench import CorefbenchError, Document
 from corefbench_systems import allennlp
 from corefbench_systems.allennlp import AllenNLP, AllenNLPTrained
 
@@ -22,7 +22,8 @@ documents = json.loads(Path("corpus.json").read_text())
 words = sorted({word.lower() for document in documents for word in document["tokens"]} - {"a"})
 pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "b", *words]
 Path("vocab.txt").write_text("\\n".join(pieces))
-bert, options = str(Path("bert").absolute()), json.loads(sys.argv[2])
+# A folder while it trains, and a name on the hub once the test has moved the folder away.
+bert, options = "me/bert", json.loads(sys.argv[2])
 BertTokenizerFast("vocab.txt").save_pretrained(bert)
 BertModel(BertConfig(len(pieces), options["hidden"], 1, 2, 32)).save_pretrained(bert)
 
@@ -40,17 +41,24 @@ shutil.copy(train_archive(documents, settings, Path()), "model.tar.gz")
 """
 
 
-def test_allennlp_on_an_archive_from_its_trainer(folder, train, server, run):
+def test_allennlp_on_an_archive_from_its_trainer(folder, train, hub, run):
     options = AllenNLPTrained.Options(epochs=3).model_dump_json()
     stories = corefbench.load_dataset("ds1", "train").entries[::40]
     train(AllenNLP.environment, TRAINER, stories, allennlp.__path__[0], options)
-    server.files["/model.tar.gz"] = (folder / "model.tar.gz").read_bytes()
+    (folder / "me").rename(folder / "away")
+    with pytest.raises(CorefbenchError, match="Hub for the encoder me/bert; fetch its"):
+        AllenNLP(AllenNLP.Options(model="model.tar.gz")).prepare()
+    hub.publish("me/bert", folder / "away" / "bert")
+    hub.files["/model.tar.gz"] = (folder / "model.tar.gz").read_bytes()
 
-    result = run("allennlp", model=f"{server.address}/model.tar.gz")
+    result = run("allennlp", model=f"{hub.address}/model.tar.gz")
     assert result["outcomes"]["failed"] == 0
     assert result["accuracy"]["mean"] > 40
     assert "OntoNotes" not in result["report"]
 
+    assert not [path for path in hub.asked if path.endswith(".bin")]
+
+    hub.asked.clear()
     documents = [Document.from_sentences("d", [["Hi", "."]] * n) for n in (0, 1, 5, 6, 11)]
     with closing(AllenNLP(AllenNLP.Options(model="model.tar.gz", max_tokens=20))) as system:
         system.prepare()
@@ -61,6 +69,7 @@ def test_allennlp_on_an_archive_from_its_trainer(folder, train, server, run):
             "the model's reader made 10 tokens of the document's 12",
             "the document has 22 tokens, and max_tokens is 20",
         ]
+    assert hub.asked == []
 
 
 def test_allennlp_trained_learns_and_repeats_itself(folder):

@@ -1,4 +1,3 @@
-import json
 from contextlib import closing
 
 import pytest
@@ -48,13 +47,6 @@ save_all(LingMessModel(trainer.model.config), trainer.tokenizer, "lingmess")
 """
 
 
-@pytest.fixture
-def hub(server, folder, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", server.address)
-    monkeypatch.setenv("HF_HOME", str(folder / "hf"))
-    return server
-
-
 def errors(documents, **options):
     with closing(FastCoref(FastCoref.Options(**options))) as system:
         system.prepare()
@@ -63,14 +55,7 @@ def errors(documents, **options):
 
 def test_fastcoref_on_weights_from_its_trainer(folder, train, hub, run):
     train(FastCoref.environment, TRAINER, corefbench.load_dataset("ds1", "train").entries[::30])
-    files = list((folder / "fcoref").iterdir())
-    listing = {
-        "id": "me/tiny",
-        "sha": hub.commit,
-        "siblings": [{"rfilename": f.name} for f in files],
-    }
-    hub.files["/api/models/me/tiny"] = json.dumps(listing).encode()
-    hub.files |= {f"/me/tiny/resolve/{hub.commit}/{f.name}": f.read_bytes() for f in files}
+    hub.publish("me/tiny", folder / "fcoref")
 
     result = run("fastcoref", model="me/tiny")
     assert result["outcomes"]["failed"] == 0

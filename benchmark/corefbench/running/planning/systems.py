@@ -129,6 +129,7 @@ def describe(name: str, source: Source, given: dict[str, Any]) -> Description:
         return Description(record, secrets, failure=failure_of(error))
     record.candidates = bool(getattr(system, "needs_candidates", False))
     record.pretrained_on = str(system.pretrained_on)
+    record.licence = str(system.licence)
     record.deterministic = bool(system.deterministic)
     record.versions = declared.code.versions
     traits = Traits(
