@@ -15,7 +15,9 @@ from corefbench.errors import CorefbenchError
 
 if TYPE_CHECKING:
     from corefbench.api import compare, load_dataset, report, run
+    from corefbench.formats.exchange import read_predictions, write_file
     from corefbench.formats.files import read_file
+    from corefbench.formats.layouts import Offsets
     from corefbench.formats.tokenise import tokenise
     from corefbench.plugins.base import Dataset, DocumentSystem, Options, System
     from corefbench.plugins.downloading import download
@@ -36,6 +38,7 @@ else:
         "External": "plugins.isolation.system",
         "Isolated": "plugins.isolation.system",
         "Measure": "plugins.measure",
+        "Offsets": "formats.layouts",
         "Options": "plugins.base",
         "Results": "reporting.results",
         "System": "plugins.base",
@@ -43,12 +46,14 @@ else:
         "download": "plugins.downloading",
         "load_dataset": "api",
         "read_file": "formats.files",
+        "read_predictions": "formats.exchange",
         "report": "api",
         "run": "api",
         "score": "scoring.files",
         "score_chains": "scoring.clusters",
         "score_systems": "scoring.responses",
         "tokenise": "formats.tokenise",
+        "write_file": "formats.exchange",
     }
 
     def __getattr__(name):
@@ -78,6 +83,7 @@ __all__ = [
     "Markup",
     "Measure",
     "Mention",
+    "Offsets",
     "Options",
     "Prediction",
     "Question",
@@ -94,6 +100,7 @@ __all__ = [
     "head_of",
     "load_dataset",
     "read_file",
+    "read_predictions",
     "report",
     "run",
     "score",
@@ -101,4 +108,5 @@ __all__ = [
     "score_systems",
     "single_item",
     "tokenise",
+    "write_file",
 ]

@@ -18,7 +18,7 @@ from corefbench.formats.shifts import warn_of_shift
 from corefbench.formats.textfile import read_text
 
 WITH_CHAINS = "CoNLL-2012 (with #begin document lines), CoNLL-U or jsonlines"
-_JSON = re.compile(r"\s*+(\[\s*+)?{")
+JSON = re.compile(r"\s*+(\[\s*+)?{")
 
 _log = logging.getLogger("corefbench")
 
@@ -43,7 +43,7 @@ def read_responses(
     """
     text, file, needed = read_text(path), str(path), needed or len(keys)
     expected = 0 if reading.part else needed
-    if _JSON.match(text):
+    if JSON.match(text):
         from corefbench.formats import json_chains
 
         found = json_chains.read_responses(text, file, keys, expected, reading)
@@ -64,7 +64,7 @@ def read_responses(
 
 def parse_marked(text: str, file: str, reading: Reading = AS_WRITTEN) -> list[Marked] | None:
     """The documents of a key or a dataset, or None for a format without chains."""
-    if _JSON.match(text):
+    if JSON.match(text):
         from corefbench.formats import json_chains
 
         return json_chains.read_key(text, file)

@@ -1,11 +1,11 @@
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 import corefbench
 from corefbench import CacheFolder, CorefbenchError
 from corefbench.cli.cache import cache
+from corefbench.plugins.registry import DATASETS, Registry
 
 ROOT = Path(__file__).parents[3]
 HASH = "0123456789abcdef"
@@ -109,18 +109,19 @@ def test_plugins_reach_the_cache_only_through_folders_that_they_declare():
 
 
 def installed(monkeypatch, declared):
-    mine = type("Mine", (), {"cache_folders": declared})
-    registry = SimpleNamespace(names=lambda: ["mine"], load=lambda name: mine)
-    monkeypatch.setattr("corefbench.cli.cache.DATASETS", registry)
+    """Make a file's dataset the only installed plugin."""
+    file = corefbench.cache_dir().with_name("mine.py")
+    file.write_text(
+        "from corefbench import *\n"
+        f"class Mine(Dataset):\n    cache_folders = {declared!r}\n    def load(self, split): ..."
+    )
+    monkeypatch.setattr(Registry, "names", lambda self: [str(file)] if self is DATASETS else [])
 
 
 def test_a_plugins_folder_is_a_part_and_may_be_shared(folder, monkeypatch):
-    fill(folder, ["lists/a.txt", "lists/notes", "weights/mine.bin", f"weights/a-{HASH}/file"])
-    installed(
-        monkeypatch,
-        (CacheFolder("lists", "lists", r".\.txt"), CacheFolder("weights", "", "mine.*")),
-    )
-    cache("clear", ["lists", "weights"])
+    fill(folder, ["lists/a.txt", "lists/b.bin", "lists/notes"])
+    installed(monkeypatch, tuple(CacheFolder("lists", "lists", p) for p in (r".\.txt", r".\.bin")))
+    cache("clear", ["lists"])
     assert files(folder) == {"lists/notes"}
 
 

@@ -42,10 +42,14 @@ def save():
     }, "model/weights.ckpt")
 save()
 reader = Maverick(str(Path("model/weights.ckpt").absolute()), "cpu")
-optimiser = torch.optim.Adam(module.parameters(), 0.003)
-for document in documents * 4:
+optimiser = torch.optim.Adam(module.parameters(), 0.001)
+tensors = "input_ids", "attention_mask", "eos_mask"
+for document in documents * 6:
     chains = [[(start, end - 1) for start, end in chain] for chain in document["clusters"]]
     tokens, ends = document["tokens"], [end for _, end in document["sentences"]]
+    # It learns links between gold mentions only, so the other name must be one too.
+    names = [(i, i) for i, token in enumerate(tokens) if token.istitle()]
+    chains += [[name] for name in names if name not in chains[0]]
     read = reader.tokenize(tokens, ends, "-" * len(tokens), sum(chains, []), chains)
     mentions = torch.tensor(
         reader.create_mention_matrix(len(read["input_ids"]), read["gold_mentions"])
@@ -53,7 +57,7 @@ for document in documents * 4:
     longest = max(map(len, chains))
     module.model(
         stage="train",
-        **{key: torch.tensor(read[key])[None] for key in ("input_ids", "attention_mask", "eos_mask")},
+        **{key: torch.tensor(read[key])[None] for key in tensors},
         **{key: [read[key]] for key in ("tokens", "subtoken_map", "new_token_map")},
         gold_mentions=mentions[None], gold_starts=mentions.amax(1)[None],
         gold_clusters=torch.tensor([[c + [(-1, -1)] * (longest - len(c)) for c in read["added"]]]),

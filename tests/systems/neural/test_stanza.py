@@ -40,11 +40,10 @@ def converted(number, document):
     }
 data = [converted(*pair) for pair in enumerate(documents)]
 Path("train.json").write_text(json.dumps(data))
-Path("dev.json").write_text(json.dumps(data[:5]))
 config = Config(
     section="tiny", data_dir=".", save_dir="run", save_name="tiny.pt", train_data="train.json",
-    dev_data="dev.json", test_data="dev.json", device="cpu", bert_model="me/bert",
-    bert_window_size=64, embedding_size=8, sp_embedding_size=8, a_scoring_batch_size=64,
+    dev_data="", test_data="", device="cpu", bert_model="me/bert",
+    bert_window_size=64, embedding_size=8, sp_embedding_size=64, a_scoring_batch_size=64,
     hidden_size=32, n_hidden_layers=1, max_span_len=8, rough_k=20, lora=True, lora_alpha=8,
     lora_rank=4, lora_dropout=0.0, full_pairwise=False, lora_target_modules=["query", "value"],
     lora_modules_to_save=[], clusters_starts_are_singletons=True, bert_finetune=True,
@@ -54,6 +53,8 @@ config = Config(
     max_train_len=5000, use_zeros=True, lang_lr_attenuation="", lang_lr_weights="",
 )
 model = CorefModel(config=config)
+# Scoring between epochs needs scipy, which predicting does not.
+model.evaluate = lambda: [0.0] * 20
 model.train()
 model.save_weights("model/models/coref/udcoref_xlm-roberta-lora.pt", save_optimizers=False)
 """

@@ -86,6 +86,15 @@ class Child:
         del self._received[: end + 1]
         return line
 
+    def finish(self) -> None:
+        """Send it nothing, and wait for its end, which must be a success."""
+        self._requests.close()
+        while self._process.poll() is None:
+            self._pump(0.1)
+        self._pump(0)
+        if self._process.returncode:
+            raise self.fault(describe_exit(self._process.returncode))
+
     def fault(self, what: str) -> CorefbenchError:
         """The error that says what the program did, and what it printed last."""
         self._pump(0)

@@ -5,6 +5,7 @@ import inspect
 import os
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -62,6 +63,11 @@ class External(BaseSystem):
             yield conversation.predict(item)
             if not self.learns:
                 self.progress(done / len(items))
+
+    def run(self, command: Sequence[str]) -> None:
+        """Run a command that does not speak the protocol. A failure raises `CorefbenchError`."""
+        with closing(Child(command, self.variables())) as child:
+            child.finish()
 
     def close(self) -> None:
         conversation, self._conversation = self._conversation, None

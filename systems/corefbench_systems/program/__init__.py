@@ -1,0 +1,55 @@
+"""A program in any language: one that works on files, or speaks docs/isolation.md's protocol."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from corefbench import DocumentSystem, External, System
+from corefbench_systems.program.on_files import EXCHANGE, OnFiles
+from corefbench_systems.program.options import ProgramOptions
+
+
+class Program(External):
+    """Your own program, in any language, named by its command."""
+
+    Options = ProgramOptions
+    needs = "a `command` that reads {input} and writes {output}, or speaks the JSON-lines protocol"
+    cache_folders = (EXCHANGE,)
+
+    def __new__(cls, options: ProgramOptions, seed: int = 0) -> Self:
+        # What other systems state in their class, this one learns from its options.
+        kind = DocumentSystem if options.per == "document" else System
+        bases = (cls, OnFiles, kind) if options.works_on_files else (cls, kind)
+        traits = {
+            "__doc__": cls.__doc__,
+            "learns": options.names("train") if options.works_on_files else options.trained,
+            "needs_candidates": options.candidates,
+            "takes_mentions": options.mentions,
+            "pretrained_on": options.pretrained_on,
+            "languages": tuple(options.languages),
+        }
+        program: Self = object.__new__(type(cls.__name__, bases, traits))
+        return program
+
+    def command(self) -> Sequence[str]:
+        return list(self.options.command)
+
+    def settings(self) -> Mapping[str, Any]:
+        return dict(self.options.options)
+
+    def fingerprint(self) -> object:
+        """The executable, and each file that is an argument or the value of one: --model=FILE."""
+        program, *arguments = self.options.command
+        words = [shutil.which(program) or program, *arguments]
+        words += [argument.partition("=")[2] for argument in arguments]
+        words += [value for value in self.options.options.values() if isinstance(value, str)]
+        return [Path(word) for word in words if _is_file(word)]
+
+
+def _is_file(word: str) -> bool:
+    try:
+        return Path(word).is_file()
+    except OSError:
+        # Too long for a name, as the text of a whole program can be.
+        return False
