@@ -17,6 +17,7 @@ from corefbench.plugins.secrets import keeping_secrets
 from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
 from corefbench.running.collect import collect
+from corefbench.running.defaults import DEFAULTS
 from corefbench.running.executor import Executor, ThisMachine
 from corefbench.running.papers import papers_for
 from corefbench.running.planning.plan import plan
@@ -222,6 +223,9 @@ def _write(
 
     if finished.record.papers is None:
         finished.record.papers = papers_for(finished.record)
+    for system in finished.record.systems:
+        if system.floor is None:
+            system.floor = system.name in DEFAULTS.floors
     scores = score_run(finished)
     add_measures(scores, partial(call_plugin, timeout=timeout or _MEASURE_SECONDS), own_measures)
     content = results_json(scores)

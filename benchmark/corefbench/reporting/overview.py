@@ -21,6 +21,7 @@ from corefbench.reporting.blocks import (
 from corefbench.reporting.comparisons import bold_means
 from corefbench.reporting.lead import findings, macro_finding
 from corefbench.reporting.matching_notes import matching_notes
+from corefbench.reporting.run_notes import run_notes, split_note
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.scores import Scores
 from corefbench.store.record import pooled_note
@@ -29,6 +30,8 @@ FEW_TEXTS = 20
 
 
 def result(scores: Scores) -> Iterator[Block]:
+    if note := split_note(scores.run.record):
+        yield Paragraph(Strong(note))
     if first := macro_finding(scores):
         yield Paragraph(first)
     yield from macro.leading_tables(scores)
@@ -89,6 +92,7 @@ def _rows(scores: Scores, text: Callable[[Cell], Inline]) -> list[list[Inline]]:
 def caveats(scores: Scores) -> Iterator[str]:
     """What could make a figure mislead. The terminal shows these too."""
     datasets = scores.run.record.datasets
+    yield from run_notes(scores.run.record)
     if any(system.candidates for system in scores.systems):
         yield "† chooses among annotated candidates, which the other systems do not get."
     if gold := [dataset.name for dataset in datasets if dataset.gold_mentions]:
@@ -100,7 +104,10 @@ def caveats(scores: Scores) -> Iterator[str]:
     pretrained = any(system.pretrained_on for system in scores.systems)
     for dataset in datasets:
         if dataset.name in trained_for and (share := dataset.overlap.get("documents")):
-            yield f"{share:.3g}% of {dataset.name}'s test documents are in the training data too."
+            yield (
+                f"{share:.3g}% of {dataset.name}'s {dataset.split} documents are in the training "
+                "data too."
+            )
         if dataset.pooled:
             yield pooled_note(dataset.name, dataset.pooled)
         if dataset.folds and not dataset.official_folds:

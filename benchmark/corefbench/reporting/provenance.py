@@ -6,7 +6,16 @@ from typing import Any
 import orjson
 
 from corefbench.metrics.settings import Scoring
-from corefbench.reporting.blocks import Block, Bullets, Code, Heading, Paragraph, Table, Verbatim
+from corefbench.reporting.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Heading,
+    Paragraph,
+    Table,
+    Verbatim,
+    listed,
+)
 from corefbench.store.record import RunRecord
 
 
@@ -19,11 +28,13 @@ def provenance(record: RunRecord) -> Iterator[Block]:
     ran = {job.system for job in record.jobs if job.status != "unsupported"}
     shown = [system for system in record.systems if system.name in ran or not system.aside]
     reused = sum(job.reused for job in record.jobs)
+    stored = list(dict.fromkeys(job.system for job in record.jobs if job.reused))
+    whose = f", for {listed(stored)}" if stored else ""
     workers = "1 worker" if record.workers == 1 else f"{record.workers} workers"
     yield Paragraph(
         f"Collecting the predictions took {record.seconds:.0f} s with {workers} "
         f"on {record.machine}. Of {len(record.jobs)} jobs, "
-        f"{reused} came from the store. Seeds count from 0."
+        f"{reused} came from the store{whose}. Seeds count from 0."
     )
     yield Table(
         "time",

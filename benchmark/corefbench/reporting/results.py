@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from corefbench.reporting.numbers import score_rows
 from corefbench.scoring.scores import Scores
-from corefbench.store.folder import REPORT
+from corefbench.store.folder import LOGS, REPORT
 
 if TYPE_CHECKING:
     import pandas
@@ -27,8 +27,9 @@ class Results:
 
     @property
     def failed(self) -> bool:
-        """Whether any job failed."""
-        return any(result["status"] == "failed" for result in self.json["results"])
+        """Whether any job failed, or a dataset's plugin did."""
+        jobs = any(result["status"] == "failed" for result in self.json["results"])
+        return jobs or bool(self._scores.run.record.failed_datasets)
 
     @property
     def summary(self) -> "pandas.DataFrame":
@@ -92,7 +93,9 @@ class Results:
         """The accuracy table, what went wrong, and the report's path."""
         from corefbench.reporting.terminal import terminal_summary
 
-        return f"{terminal_summary(self._scores)}\n\nReport: {self.report}"
+        printed = any(job.output for job in self._scores.run.record.jobs)
+        logs = f"What the jobs printed: {self.folder / LOGS}\n" if printed else ""
+        return f"{terminal_summary(self._scores)}\n\n{logs}Report: {self.report}"
 
 
 def _frame(rows: list[Any], columns: list[str] | None = None) -> "pandas.DataFrame":

@@ -4,6 +4,7 @@ from tabulate import tabulate
 
 from corefbench.reporting import corpus, macro, overview
 from corefbench.reporting.blocks import Paragraph, Table, Text, plain
+from corefbench.reporting.run_notes import split_note
 from corefbench.scoring.scores import Scores
 
 
@@ -14,6 +15,7 @@ def terminal_summary(scores: Scores) -> str:
     ]
     accuracy = table_text(overview.accuracy_table(scores))
     parts = [
+        line_text(split_note(scores.run.record)),
         *map(captioned, macro.leading_tables(scores)),
         f"Accuracy (%), mean ± sd over seeds\n\n{accuracy}" if overview.has_items(scores) else "",
         *map(captioned, corpus.headline_tables(scores)),

@@ -25,8 +25,6 @@ REPORT = "report.md"
 RECORD = "predictions/run.json"
 LOGS = "logs"
 _SCRATCH = ".corefbench-"
-_EARLIER_FLOORS = ("random", "recency", "gender-recency")
-"""What a record without `floor` meant by these names."""
 
 
 def slug(name: str) -> str:
@@ -113,9 +111,6 @@ def _read_record(path: Path) -> RunRecord:
         )
     if not all(system.options.keys() >= set(system.changed) for system in record.systems):
         raise CorefbenchError(f"{path}: damaged: a changed option has no value")
-    for system in record.systems:
-        if "floor" not in system.model_fields_set:
-            system.floor = system.name in _EARLIER_FLOORS
     return record
 
 

@@ -36,7 +36,8 @@ class SystemRecord(BaseModel):
     deterministic: bool = False
     aside: bool = False
     """A floor that ran only to show a dataset's shortcuts. It is in no ranking."""
-    floor: bool = False
+    floor: bool | None = None
+    """None in a record from before that was kept."""
     versions: dict[str, str] = {}
     sha256: str = ""
 

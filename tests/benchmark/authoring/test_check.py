@@ -41,6 +41,10 @@ FAULTS = {
         + predicts("Prediction(answer=str(next(self.count)))"),
         "says reusable = True",
     ),
+    "not independent": (
+        "independent = True\n" + predicts("Prediction(answer=str(len(questions)))"),
+        "says independent = True",
+    ),
     "plain options": ("class Options:\n    size = 1\n" + NOTHING, "Options(corefbench.Options)"),
     "no default": ("class Options(Options):\n    size: int\n" + NOTHING, "--set mine.size=VALUE"),
     "bad default": ("class Options(Options):\n    size: int = 'x'\n" + NOTHING, "size cannot be"),
@@ -51,7 +55,7 @@ FAULTS = {
 }
 
 
-QUICK = {"too few", "inclusive end", "crash", "unseeded", "no default"}
+QUICK = {"too few", "inclusive end", "crash", "unseeded", "no default", "not independent"}
 
 
 @pytest.mark.parametrize(

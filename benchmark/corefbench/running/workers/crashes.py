@@ -1,9 +1,10 @@
 """Say what went wrong in a plugin, and in which line of its own code."""
 
-import os
 import re
 import traceback
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.imports import is_installed
@@ -40,7 +41,6 @@ def _place(innermost_first: Iterable[tuple[str, object]]) -> str:
     if not frames:
         return ""
     file, line = next((frame for frame in frames if not is_installed(frame[0])), frames[0])
-    return f" (at {file.removeprefix(f'{_START}/')}:{line})"
-
-
-_START = os.getcwd()  # noqa: PTH109
+    with suppress(OSError):
+        file = file.removeprefix(f"{Path.cwd()}/")
+    return f" (at {file}:{line})"
