@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 
 import corefbench
+from corefbench_datasets.corpora.litbank import LitBank
 
 load = cache(corefbench.load_dataset)
 
@@ -163,3 +164,13 @@ def test_gum_follows_the_official_split_and_ontogum_has_its_tokens(split, shared
         (onto,) = corefbench.read_file(folder / f"{document.id}.conll")
         # OntoGUM writes the token "|" as "_".
         assert onto.document.tokens == tuple(token.replace("|", "_") for token in document.tokens)
+
+
+def test_litbanks_official_folds_test_each_book_once(shared_data, monkeypatch):
+    monkeypatch.setenv("COREFBENCH_DATA", str(shared_data))
+    tested = [
+        document.id
+        for fold in LitBank.official_folds
+        for document in corefbench.load_dataset("litbank", options=fold).documents
+    ]
+    assert len(tested) == len(set(tested)) == 100

@@ -1,13 +1,15 @@
 """LitBank: the openings of 100 works of fiction."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 
 from pydantic import BaseModel, Field
 
 import corefbench
 from corefbench import Annotated, Dataset, Document, annotate
-from corefbench_datasets.corpora.download import CORPORA, fetch_documents, fetch_text
+from corefbench_datasets.corpora.download import CORPORA, fetch, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 
 PASSAGE_TOKENS = 126
@@ -41,7 +43,13 @@ class LitBank(Dataset):
     def load(self, split: str) -> Iterable[Annotated]:
         names = fetch_text(f"litbank/litbank_tenfold_splits/{self.options.fold}/{split}.ids")
         files = [f"litbank/conll/{name.removesuffix('.tsv')}.conll" for name in names.split()]
-        return fetch_documents(files)
+        return [book for path in fetch(files) for book in _read(path)]
+
+
+@lru_cache(maxsize=100)
+def _read(path: Path) -> list[Annotated]:
+    """Every fold has the same 100 books, and `fetch` has checked that this one is unchanged."""
+    return corefbench.read_file(path, language="en")
 
 
 class LitBankPassages(LitBank):
