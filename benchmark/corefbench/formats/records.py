@@ -141,14 +141,19 @@ def _record(
     tokens = None if sentences is None else [word for sentence in sentences for word in sentence]
     edges = [*accumulate(map(len, sentences or ()), initial=0)]
     nested = source == "sentences" or len(edges) > 2
-    starts = [a for a, b in pairwise(edges) if a < b] if nested else _runs(fields.get("sent_id"))
+    starts = _sentence_starts(fields, edges[-1])
+    if nested:
+        starts = [a for a, b in pairwise(edges) if a < b]
 
     offsets, from_pieces = layout.offsets, False
     subtoken_map = _indices(fields, "subtoken_map", where)
     if tokens is not None and subtoken_map and len(tokens) == len(subtoken_map):
         words = fields.get("tokens") if source != "tokens" else None
         from_pieces = not (_is_strings(words) and len(words or ()) == max(subtoken_map) + 1)
-        tokens = word_pieces.words(tokens, subtoken_map, where) if from_pieces else words
+        if from_pieces:
+            tokens = word_pieces.words(tokens, subtoken_map, where)
+        else:
+            tokens = _checked("words", "tokens", words, where)
         starts = word_pieces.sentence_starts(subtoken_map, _indices(fields, "sentence_map", where))
         edges = []
     elif offsets == "pieces" and (source == "sentences" or not subtoken_map):
@@ -157,8 +162,6 @@ def _record(
 
     if tokens is None and not response:
         raise CorefbenchError(f"{where}: sentences is missing")
-    if starts and starts[-1] >= len(tokens or ()):
-        starts = None
     texts = (fields.get(key) for key in ("text", "document"))
     ours = (source, layout.clusters, offsets) == ("sentences", "clusters", "inclusive")
     noted = ours and any(key in raw for key in OUR_KEYS)
@@ -209,9 +212,10 @@ def _is_strings(value: object, nested: bool = False) -> bool:
     return isinstance(first, str) or (nested and _is_strings(first))
 
 
-def _runs(labels: object) -> list[int] | None:
-    """Where each run of equal labels starts."""
-    if not isinstance(labels, list):
+def _sentence_starts(fields: Mapping[str, Any], size: int) -> list[int] | None:
+    """wl-coref gives each token the number of its sentence."""
+    labels = fields.get("sent_id")
+    if not isinstance(labels, list) or len(labels) != size:
         return None
     return [index for index, label in enumerate(labels) if not index or label != labels[index - 1]]
 

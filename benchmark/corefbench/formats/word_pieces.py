@@ -24,7 +24,7 @@ def words(pieces: Sequence[str], subtoken_map: Sequence[int], where: str) -> lis
 def sentence_starts(subtoken_map: Sequence[int], sentence_map: Sequence[int]) -> list[int] | None:
     if len(sentence_map) != len(subtoken_map):
         return None
-    # [CLS] has the word before it, and [SEP] may have the next sentence, so the lowest counts.
+    # [CLS] has the word before it, and [SEP] may have the next sentence, so the first counts.
     sentence_of: dict[int, int] = {}
     for word, sentence in zip(subtoken_map, sentence_map, strict=True):
         sentence_of.setdefault(word, sentence)

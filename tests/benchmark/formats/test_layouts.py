@@ -244,3 +244,9 @@ def test_run_reads_each_system_as_score_does(workspace, cli):
     assert done.returncode == 0, done.stderr
     cells = json.loads(Path("out/results.json").read_text())["results"]
     assert [round(cell["metrics"]["conll"]["f1"], 2) for cell in cells] == [SCORE, SCORE]
+
+
+def test_tokens_and_sentence_numbers_of_the_wrong_shape_do_no_harm(score):
+    with pytest.raises(CorefbenchError, match=r"response:1: tokens.19 cannot be None"):
+        score(WL_INPUT | {"sent_id": []}, SPANBERT | {"tokens": [*WORDS[:-1], None]})
+    assert corefbench.read_file("key")[0].document.sentence_starts == (0, 6, 14)
