@@ -2,7 +2,9 @@
 
 import random
 from abc import abstractmethod
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
 
 from corefbench import Prediction, Question, System
 from corefbench_systems.cache_folders import PARSES, SPACY
@@ -26,27 +28,59 @@ class Floor(System):
     def prepare(self) -> None:
         pipeline.locate(pipeline.SMALL)
 
+    def admits(self, form: str, anaphor: Agreement, mention: Mention) -> bool:
+        return _can_stand_for(form, anaphor, mention)
+
     @abstractmethod
-    def choose(
-        self, question: Question, anaphor: Agreement, candidates: list[Mention]
-    ) -> Mention | None:
-        """`candidates` is in document order, and never empty."""
+    def choose(self, question: Question, candidates: "Candidates") -> Mention | None: ...
 
     def predict(self, questions: Sequence[Question]) -> Iterator[Prediction]:
-        document, mentions = None, []
+        for _, group in groupby(questions, lambda question: id(question.document)):
+            yield from self._predict_document(list(group))
+
+    def _predict_document(self, questions: list[Question]) -> Iterator[Prediction]:
+        document = questions[0].document
+        mentions = mentions_of(document)
+        by_span = {mention.span: mention for mention in reversed(mentions)}
+        by_head = {mention.head: mention for mention in reversed(mentions)}
+        # There are few kinds of anaphor, so a book's mentions are gone through only a few times.
+        by_kind: dict[tuple[str, Agreement], Candidates] = {}
         for question in questions:
-            if question.document is not document:
-                document, mentions = question.document, mentions_of(question.document)
-            form = CITATION_FORM.get(question.document.text_of(question.anaphor).lower(), "")
-            anaphor = PRONOUNS[form] if form else _noun_agreement(question, mentions)
-            candidates = [
-                mention
-                for mention in mentions
-                if mention.span.end <= question.anaphor.start
-                and _can_stand_for(form, anaphor, mention)
-            ]
-            chosen = self.choose(question, anaphor, candidates) if candidates else None
+            span = question.anaphor
+            form = CITATION_FORM.get(document.text_of(span).lower(), "")
+            if form:
+                anaphor = PRONOUNS[form]
+            else:
+                anaphor = _agreement(by_span.get(span) or by_head.get(head_of(document, span)))
+            if (form, anaphor) not in by_kind:
+                admitted = [mention for mention in mentions if self.admits(form, anaphor, mention)]
+                by_kind[form, anaphor] = Candidates(admitted)
+            chosen = self.choose(question, by_kind[form, anaphor])
             yield Prediction(antecedent=chosen.span if chosen else None)
+
+
+class Candidates:
+    """Mentions in document order, of which an anaphor may take those that end before it."""
+
+    def __init__(self, mentions: list[Mention]) -> None:
+        self._mentions = mentions
+        self._by_end = sorted(mentions, key=_position)
+        self._longest = max((m.span.end - m.span.start for m in mentions), default=0)
+
+    def count_before(self, token: int) -> int:
+        return bisect_right(self._by_end, token, key=lambda mention: mention.span.end)
+
+    def nearest_before(self, token: int) -> Mention | None:
+        count = self.count_before(token)
+        return self._by_end[count - 1] if count else None
+
+    def nth_before(self, token: int, n: int) -> Mention:
+        # Only the last few that start before the token can run past it.
+        clear = bisect_right(self._mentions, token - self._longest, key=lambda m: m.span.start)
+        if n < clear:
+            return self._mentions[n]
+        rest = (self._mentions[index] for index in range(clear, len(self._mentions)))
+        return next(islice((m for m in rest if m.span.end <= token), n - clear, None))
 
 
 class Random(Floor):
@@ -54,9 +88,13 @@ class Random(Floor):
 
     seeds = 10
 
-    def choose(self, question: Question, anaphor: Agreement, candidates: list[Mention]) -> Mention:
+    def choose(self, question: Question, candidates: Candidates) -> Mention | None:
+        start = question.anaphor.start
+        if not (count := candidates.count_before(start)):
+            return None
         # A generator for each item, so that its answer does not depend on the items before it.
-        return random.Random(f"{self.seed} {question.id}").choice(candidates)
+        draw = random.Random(f"{self.seed} {question.id}")
+        return candidates.nth_before(start, draw.randrange(count))
 
 
 class Recency(Floor):
@@ -64,20 +102,15 @@ class Recency(Floor):
 
     deterministic = True
 
-    def choose(self, question: Question, anaphor: Agreement, candidates: list[Mention]) -> Mention:
-        return max(candidates, key=_position)
+    def choose(self, question: Question, candidates: Candidates) -> Mention | None:
+        return candidates.nearest_before(question.anaphor.start)
 
 
-class GenderRecency(Floor):
+class GenderRecency(Recency):
     """The nearest earlier mention of the right kind that agrees in gender and number."""
 
-    deterministic = True
-
-    def choose(
-        self, question: Question, anaphor: Agreement, candidates: list[Mention]
-    ) -> Mention | None:
-        agreeing = (mention for mention in candidates if _agrees(anaphor, mention))
-        return max(agreeing, key=_position, default=None)
+    def admits(self, form: str, anaphor: Agreement, mention: Mention) -> bool:
+        return super().admits(form, anaphor, mention) and _agrees(anaphor, mention)
 
 
 def _position(mention: Mention) -> tuple[int, int]:
@@ -85,13 +118,10 @@ def _position(mention: Mention) -> tuple[int, int]:
     return mention.span.end, -mention.span.start
 
 
-def _noun_agreement(question: Question, mentions: list[Mention]) -> Agreement:
-    head = head_of(question.document, question.anaphor)
-    matches = [m for m in mentions if m.span == question.anaphor]
-    matches += [m for m in mentions if m.head == head]
-    if not matches:
+def _agreement(mention: Mention | None) -> Agreement:
+    if mention is None:
         return Agreement("unknown", "unknown", "unknown")
-    found = matches[0].attributes
+    found = mention.attributes
     return Agreement(found.gender, found.number, found.semantic_class)
 
 

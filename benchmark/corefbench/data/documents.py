@@ -103,6 +103,10 @@ class Document:
     def sentences(self) -> list[tuple[str, ...]]:
         return [self.tokens[a:b] for a, b in pairwise((*self.sentence_starts, len(self.tokens)))]
 
+    def sentence_span(self, index: int) -> Span:
+        following = self.sentence_starts[index + 1 : index + 2]
+        return Span(self.sentence_starts[index], following[0] if following else len(self.tokens))
+
     def sentence_of(self, token: int) -> int:
         """The index of the sentence that holds a token."""
         return bisect_right(self.sentence_starts, token) - 1

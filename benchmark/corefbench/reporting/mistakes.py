@@ -55,7 +55,7 @@ def _story(judge: Judge) -> list[Inline]:
     first, last = 0, len(document.text)
     if len(document.tokens) > WHOLE_DOCUMENT:
         around = sorted([question.anaphor, judge.antecedent or question.anaphor])
-        sentences = [document.sentence_spans[document.sentence_of(s.start)] for s in around]
+        sentences = [document.sentence_span(document.sentence_of(s.start)) for s in around]
         first, last = document.characters(Span(sentences[0].start, sentences[1].end))
     start, end = document.characters(question.anaphor)
     text = document.text

@@ -127,7 +127,7 @@ def mentions_of(document: Document) -> list[Mention]:
 
 def head_of(document: Document, span: Span) -> int:
     """The span's highest token in the tree of the sentence where it starts; the last, in a tie."""
-    start, end = document.sentence_spans[document.sentence_of(span.start)]
+    start, end = document.sentence_span(document.sentence_of(span.start))
     depths = _analyse(document.tokens[start:end]).depths
     return min(range(span.start, min(span.end, end)), key=lambda i: (depths[i - start], -i))
 

@@ -1,0 +1,89 @@
+"""Time `corefbench run` on all of LitBank as one document, against `corefbench score`.
+
+    python benchmark/speed/book.py [--no-floors]
+
+LitBank's chains end with their excerpts, so the longest are also joined into one, as a novel's
+hero would be. The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from scorer import Usage, book, measure, ours, respond, save
+
+import corefbench
+from corefbench import Annotated, annotate
+
+MEGABYTES = 400
+TIMES_SCORE = 8
+"""With the floors, twice that."""
+
+
+def with_hero(entry: Annotated, parts: int) -> Annotated:
+    chains = sorted(entry.chains, key=len, reverse=True)
+    hero = [span for chain in chains[:parts] for span in chain]
+    return annotate(entry.document, [hero, *chains[parts:]])
+
+
+def run(label: str, folder: Path, *flags: str) -> Usage:
+    shutil.rmtree(folder / "cache" / "store", ignore_errors=True)
+    data = ["--datasets", folder / "key", "--predictions", f"mine={folder / 'response'}"]
+    usage = measure(
+        sys.executable, "-m", "corefbench", "run", *data, "--out", folder / "out", *flags
+    )
+    sizes = [
+        sum(file.stat().st_size for file in folder.glob(pattern) if file.is_file()) / 1e6
+        for pattern in ("out/**/*", "out/report.html")
+    ]
+    print(
+        f"{label:34}{usage.seconds:8.2f} CPU s{usage.megabytes:7.0f} MB"
+        f"   folder {sizes[0]:.1f} MB, report.html {sizes[1]:.1f} MB",
+        flush=True,
+    )
+    return usage
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-floors", action="store_true", help="skip the minute of parsing")
+    arguments = parser.parse_args()
+    splits = (corefbench.load_dataset("litbank", split) for split in ("train", "dev", "test"))
+    excerpts = [entry for split in splits for entry in split.entries]
+    draw = random.Random(0)
+    met = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        # The downloads are shared, and the store and the parses are not.
+        (folder / "cache").mkdir()
+        if (pipelines := corefbench.cache_dir() / "spacy").is_dir():
+            (folder / "cache" / "spacy").symlink_to(pipelines)
+        os.environ["COREFBENCH_CACHE"] = str(folder / "cache")
+        for name, parts in [("Half the book", 50), ("The book", 100)]:
+            key = with_hero(book(excerpts[:parts], draw), parts)
+            longest = max(map(len, key.chains))
+            print(f"{name}: {len(key.document.tokens):,} tokens, a chain of {longest:,} mentions")
+            files = save(folder / "key", [key]), save(folder / "response", [respond(key, draw)])
+            score = ours("score", *files)
+            plain = run("run --no-floors", folder, "--no-floors")
+        runs = [("run", plain, TIMES_SCORE)]
+        if not arguments.no_floors:
+            cold = run("run, parsing every sentence", folder)
+            warm = run("run, with the parses cached", folder)
+            runs += [("floors, cold", cold, 2 * TIMES_SCORE), ("floors", warm, 2 * TIMES_SCORE)]
+        for name, usage, most in runs:
+            ratio = usage.seconds / score.seconds
+            met[f"{name}: {ratio:.1f} times score's time (target: {most})"] = ratio <= most
+            memory = f"{name}: {usage.megabytes:.0f} MB (target: {MEGABYTES})"
+            met[memory] = usage.megabytes <= MEGABYTES
+    for target, ok in met.items():
+        print(f"{'ok' if ok else 'MISSED':8}{target}")
+    return int(not all(met.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
