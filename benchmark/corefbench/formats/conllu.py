@@ -307,11 +307,15 @@ def write(entries: Iterable[Annotated]) -> Iterator[str]:
 def _marks(entry: Annotated, first: int) -> dict[int, list[str]]:
     """Entities are numbered from `first`, since CorefUD's IDs are unique in a file."""
 
+    mentions = [m for chain in entry.markup.chains for m in chain] if entry.markup else []
+    heads = {m.span: int(m.head) for m in mentions if m.head is not None and not m.head % 1}
     # Crossing mentions are read back as nested ones, which only a first word is sure to fit.
     crossed = list(map(brackets.crosses, entry.chains))
 
     def opening(number: int, span: Span) -> str:
-        head = span.start if crossed[number] else head_of(entry.document.tokens, span)
+        head = heads[span] if span in heads else head_of(entry.document.tokens, span)
+        if crossed[number]:
+            head = span.start
         return f"e{first + number}--{head - span.start + 1}"
 
     return brackets.marks(entry.chains, opening, lambda number: f"e{first + number}")

@@ -93,7 +93,7 @@ class Jobs:
             train = f"train {training.key}"
             self._data[train] = lambda: training.split
         given = planned.record.candidates, dataset.gold_mentions
-        inputs = f"test {fold.test.sha256} {given}"
+        inputs = f"test {fold.test.key} {given}"
         self._data[inputs] = partial(Inputs.of, fold.test.split, *given)
         key = digest([system.identity.key, train, inputs, seed])
         reuse = self._reuse[planned.record.name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from random import SystemRandom
 from sys import intern
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from corefbench_systems.syntax.attributes import NAME, Attributes, describe, hea
 from corefbench_systems.syntax.lexicon import LOCATIVES, Gender
 from corefbench_systems.syntax.parsing import parse
 from corefbench_systems.syntax.phrases import Phrase, find_phrases, phrase_at
+
+_LONG = 200
+"""Sentences. A longer document is parsed in a random order, which changes no result."""
 
 
 class Mention(NamedTuple):
@@ -70,7 +74,12 @@ def find_mentions(document: Document, *, locatives: bool = False) -> list[Mentio
 
     `locatives` adds "there" and "here" where they stand for a place.
     """
-    sentences = zip(document.sentences, document.sentence_starts, strict=True)
+    texts = document.sentences
+    if len(texts) > _LONG:
+        # Workers that went through a book in the same order would each parse all of it.
+        for tokens in SystemRandom().sample(texts, len(texts)):
+            _analyse(tokens)
+    sentences = zip(texts, document.sentence_starts, strict=True)
     found = [
         mention
         for index, (tokens, offset) in enumerate(sentences)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from corefbench.data.annotation import Split
+from corefbench.data.languages import ENGLISH
 from corefbench.formats import jsonl
+from corefbench.store.contents import digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,4 +26,7 @@ class Hashed:
     @cached_property
     def key(self) -> str:
         """Its part of a store key. A system may tune on the development split, so that counts."""
-        return f"{self.sha256} {Hashed(self.split.dev).sha256}" if self.split.dev else self.sha256
+        # The bytes do not tell English from an unknown language, and a system can.
+        english = [document.language == ENGLISH for document in self.split.documents]
+        dev = Hashed(self.split.dev).key if self.split.dev else None
+        return digest([self.sha256, english, dev])

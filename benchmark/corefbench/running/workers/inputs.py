@@ -38,6 +38,8 @@ class Inputs:
     def only(self, per: Per, indices: Iterable[int]) -> "Inputs":
         if per == "document":
             return Inputs(tuple(self.documents[index] for index in indices), ())
+        if isinstance(self.questions, _WithCandidates):
+            return Inputs((), self.questions.only(list(indices)))
         return Inputs((), tuple(self.questions[index] for index in indices))
 
     def hashes(self, per: Per) -> list[str]:
@@ -64,12 +66,16 @@ class _WithCandidates(Sequence[Question]):
     pools: Sequence[tuple[Chain, int]]
     """For each question: some mentions, and how many of the first are its candidates."""
 
+    def only(self, indices: Sequence[int]) -> "_WithCandidates":
+        questions = tuple(self.questions[index] for index in indices)
+        return _WithCandidates(questions, [self.pools[index] for index in indices])
+
     def __len__(self) -> int:
         return len(self.questions)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return _WithCandidates(self.questions[index], self.pools[index])
+            return self.only(range(len(self))[index])
         mentions, count = self.pools[index]
         return replace(self.questions[index], candidates=mentions[:count])
 
