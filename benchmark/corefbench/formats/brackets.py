@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -95,6 +95,22 @@ def note(entry: Annotated) -> str:
         if jsonl.same(annotate(plain, entry.chains), entry):
             return ""
     return f"{NOTE}{jsonl.note(entry, with_sentences=spaced)}\n"
+
+
+def warn_of_losses(entries: Iterable[Annotated]) -> Iterator[Annotated]:
+    """Pass the entries on, and say at the end what only the comments keep."""
+    lost = 0
+    for entry in entries:
+        for mention in (m for chain in entry.markup.chains for m in chain) if entry.markup else ():
+            span = mention.span
+            lost += not span or span.end - span.start < sum(not w % 1 for w in mention.words)
+        yield entry
+    if lost:
+        _log.warning(
+            "the brackets leave out zero mentions, and keep one part of a discontinuous one (%d in"
+            " all); only corefbench reads the comments that have them whole",
+            lost,
+        )
 
 
 def crosses(chain: Chain) -> bool:

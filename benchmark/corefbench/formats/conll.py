@@ -230,7 +230,7 @@ def _loose(cell: str, waiting: dict[str, list[int]], where: str) -> tuple[bracke
 
 def write(entries: Iterable[Annotated]) -> Iterator[str]:
     """OntoNotes' twelve columns, with tabs between them."""
-    for entry in entries:
+    for entry in brackets.warn_of_losses(entries):
         document = entry.document
         name = brackets.cell(document.id)
         marks = brackets.marks(entry.chains, lambda number, _: str(number), str)

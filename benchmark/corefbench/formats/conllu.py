@@ -281,7 +281,7 @@ def _head(mention: Mention, head: str, where: str) -> float:
 def write(entries: Iterable[Annotated]) -> Iterator[str]:
     """There is no syntax to write, so every word hangs from the root."""
     used = 0
-    for entry in entries:
+    for entry in brackets.warn_of_losses(entries):
         document = entry.document
         name, tokens = brackets.cell(document.id), document.tokens
         marks = _marks(entry, used + 1)

@@ -151,14 +151,15 @@ class SpansOnly(System):
         return [Prediction(antecedent=question.candidates[0]) for question in questions[:]]
 """
 PROGRAM = """
-import json, sys
+import json, os, sys
+replies = open(os.environ["COREFBENCH_REPLIES"], "w")
 for line in sys.stdin:
     request = json.loads(line)
     reply = {"protocol": 1}
     if request["request"] == "predict":
         zero = request["document"]["empty_nodes"][0]
         reply = {"clusters": [[{"words": [1], "head": 1}, zero, [8, 9]], [[5, 6], [7, 8]]]}
-    print(json.dumps({"id": request["id"], **reply}), flush=True)
+    print(json.dumps({"id": request["id"], **reply}), file=replies, flush=True)
 """
 
 
@@ -173,6 +174,7 @@ def test_plugins_and_programs_predict_zeros_and_english_systems_are_unsupported(
         options={"program.command": [sys.executable, "program.py"]},
         scoring="crac",
         workers=1,
+        timeout=120,
     )
     for name in ("Zeros", "program"):
         assert found[name]["metrics"]["conll"]["f1"] == found[name]["accuracy"]["mean"] == 100
