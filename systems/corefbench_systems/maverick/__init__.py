@@ -25,7 +25,8 @@ class Maverick(Preloaded, DocumentSystem):
 
     environment = Environment(
         python="3.10",
-        conda=["pytorch=2.7.1=cpu_generic*"],
+        # With its other build, OpenBLAS warns of a hang whenever PyTorch has several threads.
+        conda=["pytorch=2.7.1=cpu_generic*", "libopenblas=*=openmp*"],
         pip=["maverick-coref==1.0.7"],
         constraints=Path(__file__).with_name("constraints.txt"),
     )

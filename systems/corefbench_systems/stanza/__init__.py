@@ -26,7 +26,8 @@ class Stanza(Preloaded, DocumentSystem):
 
     environment = Environment(
         python="3.10",
-        conda=["pytorch=2.7.1=cpu_generic*"],
+        # With its other build, OpenBLAS warns of a hang whenever PyTorch has several threads.
+        conda=["pytorch=2.7.1=cpu_generic*", "libopenblas=*=openmp*"],
         pip=["stanza[transformers]==1.15.1", "sentencepiece"],
         constraints=Path(__file__).with_name("constraints.txt"),
     )

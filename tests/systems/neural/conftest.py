@@ -121,3 +121,23 @@ def train(folder):
         environment.run("-c", text, *arguments)
 
     return train
+
+
+@pytest.fixture
+def tiny_bert():
+    """The start of a trainer: it reads `documents`, and saves an encoder in the folder me/bert."""
+    return """
+import json
+from pathlib import Path
+from transformers import BertConfig, BertModel, BertTokenizerFast, set_seed
+
+documents = json.loads(Path("corpus.json").read_text())
+words = sorted({word.lower() for document in documents for word in document["tokens"]})
+# One word in two pieces, so that the pieces' numbers are not the words'.
+pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "t", "##o", *words]
+pieces.remove("to")
+Path("vocab.txt").write_text("\\n".join(pieces))
+set_seed(0)
+BertTokenizerFast("vocab.txt").save_pretrained("me/bert")
+BertModel(BertConfig(len(pieces), 32, 1, 2, 32)).save_pretrained("me/bert")
+"""

@@ -14,29 +14,19 @@ import json, sys
 from pathlib import Path
 from unittest.mock import MagicMock
 import spacy
-from transformers import BertConfig, BertModel, BertTokenizerFast, set_seed
 from fastcoref import CorefTrainer, TrainingArgs
 from fastcoref.coref_models.modeling_lingmess import LingMessModel
 from fastcoref.utilities.util import save_all
 
-documents = json.loads(Path("corpus.json").read_text())
 with open("train.jsonl", "w") as file:
     for document in documents:
         clusters = [[(start, end - 1) for start, end in chain] for chain in document["clusters"]]
         print(json.dumps({"tokens": document["tokens"], "clusters": clusters}), file=file)
-words = sorted({word.lower() for document in documents for word in document["tokens"]})
-# One word in two pieces, so that the pieces' numbers are not the words'.
-pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "t", "##o", *words]
-pieces.remove("to")
-Path("vocab.txt").write_text("\\n".join(pieces))
-set_seed(0)
-BertTokenizerFast("vocab.txt").save_pretrained("bert")
-BertModel(BertConfig(len(pieces), 32, 1, 2, 32)).save_pretrained("bert")
 
 # The trainer's only use of it is to upload its curves.
 sys.modules["wandb"] = MagicMock()
 arguments = TrainingArgs(
-    "bert", "run", epochs=8, ffnn_size=32, learning_rate=0.003, head_learning_rate=0.003,
+    "me/bert", "run", epochs=8, ffnn_size=32, learning_rate=0.003, head_learning_rate=0.003,
     top_lambda=1.0, max_span_length=2, dropout_prob=0.0,
 )
 trainer = CorefTrainer(arguments, "train.jsonl", nlp=spacy.blank("en"))
@@ -53,8 +43,12 @@ def errors(documents, **options):
         return [prediction.error for prediction in system.predict(documents)]
 
 
-def test_fastcoref_on_weights_from_its_trainer(folder, train, hub, run):
-    train(FastCoref.environment, TRAINER, corefbench.load_dataset("ds1", "train").entries[::30])
+def test_fastcoref_on_weights_from_its_trainer(folder, train, tiny_bert, hub, run):
+    train(
+        FastCoref.environment,
+        tiny_bert + TRAINER,
+        corefbench.load_dataset("ds1", "train").entries[::30],
+    )
     hub.publish("me/tiny", folder / "fcoref")
 
     result = run("fastcoref", model="me/tiny")
@@ -70,7 +64,7 @@ def test_fastcoref_on_weights_from_its_trainer(folder, train, hub, run):
         "the document has 40 tokens, and max_tokens is 30",
     ]
     with pytest.raises(CorefbenchError, match="neither an F-coref nor a LingMess"):
-        errors(documents, model="bert")
+        errors(documents, model="me/bert")
 
 
 def test_a_failed_download_says_what_to_fetch_and_how_to_pass_it(hub):

@@ -10,23 +10,11 @@ from corefbench_systems.maverick import Maverick
 
 # Maverick's own module and loss, in a plain loop: its train.py needs files that PyPI lacks.
 TRAINER = """
-import json
 from pathlib import Path
 import pytorch_lightning, torch
 from omegaconf import OmegaConf
-from transformers import BertConfig, BertModel, BertTokenizerFast, set_seed
 from maverick import Maverick
 from maverick.models.pl_modules import BasePLModule
-
-documents = json.loads(Path("corpus.json").read_text())
-words = sorted({word.lower() for document in documents for word in document["tokens"]})
-# One word in two pieces, so that the pieces' numbers are not the words'.
-pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "t", "##o", *words]
-pieces.remove("to")
-Path("vocab.txt").write_text("\\n".join(pieces))
-set_seed(0)
-BertTokenizerFast("vocab.txt").save_pretrained("me/bert")
-BertModel(BertConfig(len(pieces), 32, 1, 2, 32)).save_pretrained("me/bert")
 
 # As in its makers' checkpoints, the class is named without the package.
 module = BasePLModule(model=OmegaConf.create({
@@ -69,8 +57,12 @@ save()
 
 
 @pytest.mark.slow
-def test_maverick_on_a_checkpoint_of_its_own_classes(folder, train, hub, run):
-    train(Maverick.environment, TRAINER, corefbench.load_dataset("ds1", "train").entries[::30])
+def test_maverick_on_a_checkpoint_of_its_own_classes(folder, train, tiny_bert, hub, run):
+    train(
+        Maverick.environment,
+        tiny_bert + TRAINER,
+        corefbench.load_dataset("ds1", "train").entries[::30],
+    )
     (folder / "me").rename(folder / "away")
     hub.publish("me/bert", folder / "away" / "bert")
     with pytest.raises(CorefbenchError, match=r"weights.ckpt of me/tiny .* maverick.model=PATH"):

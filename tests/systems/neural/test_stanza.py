@@ -12,21 +12,11 @@ from corefbench_systems.stanza import PACKAGES, Stanza
 TRAINER = """
 import json, random, sys
 from pathlib import Path
-from transformers import BertConfig, BertModel, BertTokenizerFast, set_seed
 from stanza.models.coref.config import Config
 from stanza.models.coref.model import CorefModel
 from stanza.resources.default_packages import optional_coref
 
 assert optional_coref == json.loads(sys.argv[1])
-documents = json.loads(Path("corpus.json").read_text())
-words = sorted({word.lower() for document in documents for word in document["tokens"]})
-# One word in two pieces, so that the pieces' numbers are not the words'.
-pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "t", "##o", *words]
-pieces.remove("to")
-Path("vocab.txt").write_text("\\n".join(pieces))
-set_seed(0)
-BertTokenizerFast("vocab.txt").save_pretrained("me/bert")
-BertModel(BertConfig(len(pieces), 32, 1, 2, 32)).save_pretrained("me/bert")
 
 def converted(number, document):
     size, chains = len(document["tokens"]), document["clusters"]
@@ -61,10 +51,10 @@ model.save_weights("model/models/coref/udcoref_xlm-roberta-lora.pt", save_optimi
 
 
 @pytest.mark.slow
-def test_stanza_on_a_model_from_its_trainer(folder, train, hub, run):
+def test_stanza_on_a_model_from_its_trainer(folder, train, tiny_bert, hub, run):
     packages = json.dumps({language: name for language, (name, _) in PACKAGES.items()})
     stories = corefbench.load_dataset("ds1", "train").entries[::30]
-    train(Stanza.environment, TRAINER, stories, packages)
+    train(Stanza.environment, tiny_bert + TRAINER, stories, packages)
     (folder / "me").rename(folder / "away")
     hub.publish("me/bert", folder / "away" / "bert")
     hub.publish("stanfordnlp/stanza-en", folder / "model", "v1.15.0")
