@@ -46,7 +46,9 @@ def read_responses(
     if JSON.match(text):
         from corefbench.formats import json_chains
 
-        found = json_chains.read_responses(text, file, keys, expected, reading)
+        read = json_chains.read_responses(text, file, keys, expected, reading)
+        # Not from a comment in another format, which a system may have copied from the key.
+        found = {k: _with_markup(response) for k, response in read.items()}
     else:
         documents = _parsed(text, path, reading) if text.strip() else []
         found = {
@@ -54,7 +56,7 @@ def read_responses(
         }
         for k, response in found.items():
             check_tokens(keys[k], response)
-    found = dict(zip(found, map(_with_markup, keep_first(list(found.values()))), strict=True))
+    found = dict(zip(found, keep_first(list(found.values())), strict=True))
     if reading.offsets is None:
         warn_of_shift([(keys[k], response) for k, response in found.items()], file)
     if not any(response.chains for response in found.values()):
