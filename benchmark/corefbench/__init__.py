@@ -12,6 +12,7 @@ from corefbench.data.markup import Markup, Mention
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
 from corefbench.errors import CorefbenchError
+from corefbench.plugins.resources import Resources
 
 if TYPE_CHECKING:
     from corefbench.api import compare, load_dataset, report, run
@@ -87,6 +88,7 @@ __all__ = [
     "Options",
     "Prediction",
     "Question",
+    "Resources",
     "Results",
     "Span",
     "Split",

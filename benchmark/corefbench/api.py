@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corefbench.data.annotation import Split
-from corefbench.errors import CorefbenchError
+from corefbench.errors import CorefbenchError, clear_os_errors
 from corefbench.formats.reading import PerFile
 from corefbench.metrics.settings import choose_scoring
 from corefbench.plugins.registry import Pickled, Source
@@ -26,7 +26,7 @@ from corefbench.running.planning.splits import first_items
 from corefbench.running.settings import combine
 from corefbench.running.workers.debug import ThisProcess
 from corefbench.running.workers.guard import call_plugin, in_process
-from corefbench.running.workers.pool import available_cores
+from corefbench.running.workers.machine import available_cores
 from corefbench.scoring.measures import add_measures
 from corefbench.scoring.results import results_json
 from corefbench.scoring.scores import score_run
@@ -124,7 +124,7 @@ def run(
         raise CorefbenchError(f"workers cannot be {workers}: it should be at least 1")
     if debug and scheduler is not None:
         raise CorefbenchError("--debug runs jobs in this process, so it takes no --scheduler")
-    with keeping_secrets(), _clear_os_errors():
+    with keeping_secrets(), clear_os_errors():
         settings, command = combine(str(suite) if suite else None, given, options or {}, sweep)
         with _connect(scheduler) as client, in_process(debug):
             planned = plan(settings, classes)
@@ -157,7 +157,7 @@ def report(
 
     A setting that is given replaces the run's own, and stays with the folder.
     """
-    with _clear_os_errors():
+    with clear_os_errors():
         finished = read_run(Path(folder))
         chosen = choose_scoring(scoring, singletons, match, zeros, finished.record.scoring)
         return _write(finished.scored_by(chosen).against(baseline), Path(folder), {})
@@ -171,7 +171,7 @@ def compare(
 
     `pairs` has the second run's name for each system that was renamed.
     """
-    with _clear_os_errors():
+    with clear_os_errors():
         return Changes.between(read_run(Path(before)), read_run(Path(after)), pairs or {})
 
 
@@ -185,7 +185,7 @@ def load_dataset(
     word_column: int | None = None,
 ) -> Split:
     """One split of a dataset, with its gold answers."""
-    with keeping_secrets(options), _clear_os_errors():
+    with keeping_secrets(options), clear_os_errors():
         loaded = open_source(
             str(dataset), dict(options or {}), "", [split], word_column=word_column
         )
@@ -231,12 +231,3 @@ def _write(
     content = results_json(scores)
     write_folder(folder, prediction_files(finished) | report_files(scores), content)
     return Results(folder, content, scores)
-
-
-@contextmanager
-def _clear_os_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        raise CorefbenchError(f"{where}{error.strerror or error}") from error

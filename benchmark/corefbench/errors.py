@@ -1,9 +1,11 @@
 """Errors that are the user's to mend, and the wording that they share."""
 
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
+
 
 if TYPE_CHECKING:
     import pydantic
@@ -47,3 +49,12 @@ def describe_exit(status: int) -> str:
         return "was killed by SIGKILL, which usually means that memory ran out"
     names = {number.value: number.name for number in signal.Signals}
     return f"was killed by {names.get(-status, f'signal {-status}')}"
+
+
+@contextmanager
+def clear_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise CorefbenchError(f"{where}{error.strerror or error}") from error

@@ -1,10 +1,12 @@
 """Try a system against the contract on a small sample."""
 
 import sys
+import tempfile
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 import pydantic
@@ -13,7 +15,7 @@ from corefbench.authoring.sample import sample
 from corefbench.authoring.trial import Predictions, Trial, read_settings, run_trials
 from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError, first_fault
-from corefbench.plugins.base import BaseSystem, Options
+from corefbench.plugins.base import BaseSystem, Options, saves
 from corefbench.plugins.registry import SYSTEMS, PluginError, summary
 from corefbench.running.planning.sources import open_source
 from corefbench.running.planning.systems import plan_system
@@ -99,6 +101,9 @@ def _advice(plugin: type[BaseSystem]) -> Iterator[Finding]:
     if not summary(plugin):
         mend = "Give the class a docstring. Its first line describes the system in reports."
         yield Finding("note", "it has no summary", mend)
+    if plugin.trainable() and plugin.save is not BaseSystem.save and not saves(plugin):
+        mend = "Define save(self, folder) and load(self, folder) in the class that defines fit."
+        yield Finding("note", "its trained model is not kept", mend)
     if heavy := [library for library in _HEAVY if library in sys.modules]:
         mend = "Import heavy libraries inside methods, so that stored results come back at once."
         yield Finding("note", f"importing it loads {', '.join(heavy)}", mend)
@@ -173,6 +178,13 @@ def _trials(trial: Trial, deterministic: bool, timeout: float) -> Iterator[Findi
             "it says reusable = True, but in a second predict",
             "Remove that line, or keep predict from changing the system's state.",
         )
+    if traits.trainable and traits.saves:
+        yield compare(
+            _reloaded(trial, timeout),
+            "a model that is saved and loaded gives the same output",
+            "after save and load in another process",
+            "Have save write all that fit leaves in the instance, and load restore it.",
+        )
     if traits.independent:
         yield compare(
             _apart(trial, len(ids), timeout),
@@ -181,6 +193,14 @@ def _trials(trial: Trial, deterministic: bool, timeout: float) -> Iterator[Findi
             "Remove that line, or keep each prediction from depending on the other items. Draw "
             'random numbers from random.Random(f"{self.seed} {item.id}").',
         )
+
+
+def _reloaded(trial: Trial, timeout: float) -> Predictions | Failure:
+    with tempfile.TemporaryDirectory() as folder:
+        (saved,) = run_trials([replace(trial, export=Path(folder))], 1, timeout)
+        if isinstance(saved, Failure):
+            return saved
+        return run_trials([replace(trial, train=None, model=Path(folder))], 1, timeout)[0]
 
 
 def _apart(trial: Trial, count: int, timeout: float) -> Predictions | Failure:

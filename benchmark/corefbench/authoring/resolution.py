@@ -10,7 +10,7 @@ from corefbench.data.documents import Chain, Span
 from corefbench.running.planning.sources import TRAINING, open_source
 from corefbench.running.planning.systems import PlannedSystem, plan_system
 from corefbench.running.settings import split_label
-from corefbench.running.workers.pool import available_cores
+from corefbench.running.workers.machine import available_cores
 from corefbench.running.workers.task import Failure
 
 
@@ -37,6 +37,7 @@ def resolve(
 
     results: dict[int, Predictions | Failure] = {}
     trials: dict[int, Trial] = {}
+    train = None
     for index, planned in enumerate(plans):
         system = planned.runnable
         if system is None:
@@ -44,13 +45,18 @@ def resolve(
             results[index] = planned.failure
         elif not text.questions and system.traits.per == "question":
             results[index] = []
+        elif not system.traits.trainable:
+            trials[index] = Trial(system, None, text.inputs(planned.record.candidates))
         else:
-            train = source.training_data().split if system.traits.trainable else None
-            if train:
-                logging.getLogger("corefbench").info(
-                    "training %s on %s", planned.record.name, trained_on
-                )
-            trials[index] = Trial(system, train, text.inputs(planned.record.candidates))
+            train = train or source.training_data()
+            logging.getLogger("corefbench").info(
+                "%s learns from %s", planned.record.name, trained_on
+            )
+            inputs, kept = (
+                text.inputs(planned.record.candidates),
+                system.kept(train, 0, fresh=False),
+            )
+            trials[index] = Trial(system, train.split, inputs, kept=kept)
     outcomes = run_trials(list(trials.values()), available_cores(), settings.timeout)
     results.update(zip(trials, outcomes, strict=True))
     return [_read(text, planned, results[i], trained_on) for i, planned in enumerate(plans)]

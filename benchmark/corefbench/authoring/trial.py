@@ -1,9 +1,10 @@
-"""Run systems in workers on data at hand. The store is neither read nor written."""
+"""Run systems in workers on data at hand. No prediction is stored, or taken from the store."""
 
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Prediction
@@ -15,7 +16,7 @@ from corefbench.running.settings import Settings, combine, split_label
 from corefbench.running.workers import pickling
 from corefbench.running.workers.inputs import Inputs
 from corefbench.running.workers.pool import run_tasks
-from corefbench.running.workers.task import Done, Failure
+from corefbench.running.workers.task import Done, Failure, Kept
 from corefbench.store.packing import unpack
 
 Predictions = Sequence[Prediction]
@@ -29,10 +30,13 @@ class Trial:
     seed: int = 0
     rest: bool = False
     """It has only some of the items, which may all fail."""
+    kept: Kept | None = None
+    export: Path | None = None
+    model: Path | None = None
 
 
 def read_settings(
-    systems: str | list[str], dataset: str, options: Mapping[str, str], timeout: float | None
+    systems: str | list[str], dataset: str, options: Mapping[str, object], timeout: float | None
 ) -> Settings:
     """The flags, read as `corefbench run` reads them."""
     if isinstance(systems, str) and not systems.strip(", "):
@@ -65,6 +69,9 @@ def run_trials(
             ),
             reusable=False,
             rest=trial.rest,
+            kept=trial.kept,
+            export=trial.export,
+            model=trial.model or trial.system.model,
         )
         for index, trial in enumerate(trials)
     ]

@@ -19,6 +19,7 @@ from corefbench.cli.report import report
 from corefbench.cli.resolve import resolve
 from corefbench.cli.run import run
 from corefbench.cli.score import score
+from corefbench.cli.train import train
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.secrets import Secrets, secrets_in
 
@@ -46,7 +47,19 @@ def _options(
     pass
 
 
-for command in (run, list_, report, export, compare, score, resolve, new_system, check, cache):
+for command in (
+    run,
+    list_,
+    report,
+    export,
+    compare,
+    score,
+    resolve,
+    train,
+    new_system,
+    check,
+    cache,
+):
     app.command(command.__name__.strip("_").replace("_", "-"))(command)
 
 

@@ -17,8 +17,9 @@ from corefbench.plugins.registry import DATASETS, SYSTEMS, Registry
 from corefbench.running.workers.guard import IMPORT_SECONDS, call_plugin
 from corefbench.store.contents import HASHES
 from corefbench.store.jobs import STORE
+from corefbench.store.models import MODELS
 
-OWN = (STORE, HASHES, ENVIRONMENTS)
+OWN = (STORE, MODELS, HASHES, ENVIRONMENTS)
 
 _log = logging.getLogger("corefbench")
 

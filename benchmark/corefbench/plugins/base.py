@@ -1,7 +1,9 @@
 """The classes that a plugin subclasses."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 import pydantic
@@ -11,6 +13,7 @@ from corefbench.data.annotation import Annotated, Split
 from corefbench.data.documents import Document, Question
 from corefbench.data.prediction import Prediction
 from corefbench.plugins.measure import Measure
+from corefbench.plugins.resources import Resources
 
 
 class Options(pydantic.BaseModel):
@@ -57,6 +60,8 @@ class BaseSystem(Plugin, ABC):
     """`predict` changes nothing that a later `predict` reads, so one fit can serve several jobs."""
     independent: ClassVar[bool] = False
     """Each prediction depends on its own question or document alone, so it is stored at once."""
+    resources: Resources = Resources()
+    """What one job needs. `__init__` may set it by option."""
     seed: int = 0
     progress: Callable[[float], None] = staticmethod(lambda share: None)
     """Call it with the share of the job that is done, from 0 to 1, to move the bar."""
@@ -88,6 +93,33 @@ class BaseSystem(Plugin, ABC):
     @classmethod
     def trainable(cls) -> bool:
         return cls.fit is not BaseSystem.fit
+
+    def save(self, folder: Path) -> None:
+        """Write all that `fit` learned to an empty folder, so that it need not run again."""
+        raise NotImplementedError
+
+    def load(self, folder: Path) -> None:
+        """Read what `save` wrote. It is called after `prepare`, in the place of `fit`."""
+        raise NotImplementedError
+
+
+def saves(plugin: type[BaseSystem]) -> bool:
+    """Whether its `save` and `load` stand for its `fit`.
+
+    A plugin may have methods of these names for ends of its own, so they must take `folder`. And
+    they know nothing of what a subclass's `fit` adds.
+    """
+
+    def owner(method: str) -> type:
+        return next(base for base in plugin.__mro__ if method in vars(base))
+
+    return all(
+        owner(name) is not BaseSystem
+        and issubclass(owner(name), owner("fit"))
+        and inspect.isfunction(method := vars(owner(name))[name])
+        and list(inspect.signature(method).parameters)[1:] == ["folder"]
+        for name in ("save", "load")
+    )
 
 
 class System(BaseSystem):

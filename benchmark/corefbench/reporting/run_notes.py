@@ -21,6 +21,10 @@ def split_note(record: RunRecord) -> str:
 def run_notes(record: RunRecord) -> Iterator[str]:
     for name, error in record.failed_datasets.items():
         yield f"Nothing is scored on {name}: {error}"
+    for trained in record.systems:
+        for dataset, share in trained.seen.items():
+            if share:
+                yield f"{trained.name} was trained on {share:.3g}% of {dataset}'s scored documents."
     changed = {job.system: job.changed[0] for job in record.jobs if job.changed}
     for system, file in changed.items():
         yield f"{file} changed while {system} ran, so its scores may mix two versions."

@@ -18,6 +18,7 @@ from corefbench.running.reuse import Items, Reuse
 from corefbench.running.workers import pickling
 from corefbench.running.workers.inputs import Inputs
 from corefbench.running.workers.task import Done, Failure, Task
+from corefbench.store import models
 from corefbench.store.contents import digest
 from corefbench.store.jobs import Store
 from corefbench.store.keys import MOST_NAMED
@@ -104,6 +105,8 @@ class Jobs:
             return key
 
         task, items = system.task(key, seed, train, inputs), None
+        if training and reuse.store:
+            task = replace(task, kept=system.kept(training, seed, self._fresh))
         size = _tokens(fold.test.split)
         if system.traits.independent and reuse.store:
             asked, per = Inputs.of(fold.test.split, *given), system.traits.per
@@ -174,6 +177,9 @@ class Jobs:
     def _end(self, pending: _Pending, result: Done | Failure, display: Display) -> Done | Failure:
         reuse, key = self._reuse[pending.name], pending.task.key
         changed = reuse.changed(result if isinstance(result, Done) else None) if self._store else []
+        if changed and (kept := pending.task.kept):
+            models.forget(kept.with_dev)
+            models.forget(kept.without_dev)
         if pending.items:
             result = pending.items.end(key, result, sound=not changed)
         if isinstance(result, Failure):

@@ -29,6 +29,15 @@ class Reads(pydantic.BaseModel, frozen=True, defer_build=True):
     folder: str | None = None
     """The working folder, if it may have decided which files those are."""
 
+    def plus(self, other: "Reads") -> "Reads":
+        return Reads(
+            files=self.files | other.files,
+            checked=self.checked | other.checked,
+            listings=self.listings | other.listings,
+            packages=self.packages | other.packages,
+            folder=self.folder or other.folder,
+        )
+
 
 class Outputs:
     """The files that the jobs of one system have ever written. They are not its inputs."""

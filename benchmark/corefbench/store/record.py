@@ -36,6 +36,8 @@ class SystemRecord(BaseModel):
     deterministic: bool = False
     aside: bool = False
     """A floor that ran only to show a dataset's shortcuts. It is in no ranking."""
+    seen: dict[str, float] = {}
+    """For an exported model, by dataset: the percentage of the documents that it was trained on."""
     floor: bool | None = None
     """None in a record from before that was kept."""
     versions: dict[str, str] = {}

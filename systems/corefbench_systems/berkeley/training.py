@@ -1,6 +1,6 @@
 """Training berkeley-like."""
 
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from corefbench_systems.berkeley import kernel
 from corefbench_systems.berkeley.features import SLOTS, Features, build_features, common_words
 from corefbench_systems.berkeley.options import BerkeleyOptions
 from corefbench_systems.linking import corpus, threshold
+from corefbench_systems.linking.arrays import Arrays, dense, sparse
 from corefbench_systems.linking.corpus import Encoded
 from corefbench_systems.linking.features import Integers
 from corefbench_systems.linking.linker import Progress, part
@@ -34,7 +35,7 @@ def train_model(
         seed,
         part(progress, ENCODING_SHARE, 1),
     )
-    return threshold.tuned(encoder, partial(score, common, weights), "best", dev, gives_links=False)
+    return threshold.tuned(encoder, Scorer(common, weights), "best", dev, gives_links=False)
 
 
 def train_weights(
@@ -64,8 +65,21 @@ def train_weights(
     return state.weights
 
 
-def score(common: frozenset[str], weights: kernel.Floats, encoded: Encoded) -> threshold.Scores:
-    features = build_features(encoded, common)
-    scores = np.empty(len(features.pairs))
-    kernel.score_arcs(features, weights, features.room(), scores)
-    return scores
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    common: frozenset[str]
+    weights: kernel.Floats
+
+    def __call__(self, encoded: Encoded) -> threshold.Scores:
+        features = build_features(encoded, self.common)
+        scores = np.empty(len(features.pairs))
+        kernel.score_arcs(features, self.weights, features.room(), scores)
+        return scores
+
+    def arrays(self) -> Arrays:
+        return {"common": np.array(sorted(self.common), str), **sparse("weights", self.weights)}
+
+
+def restore(arrays: Arrays) -> threshold.Thresholded:
+    scorer = Scorer(frozenset(arrays["common"].tolist()), dense("weights", arrays))
+    return threshold.restored(arrays, scorer, "best", gives_links=False)

@@ -1,12 +1,16 @@
 """A mention ranker after Martschat and Strube, "Latent Structures for Coreference Resolution"."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from corefbench import Document, DocumentSystem, Prediction, Split
 from corefbench_systems.cache_folders import NUMBA, PARSES, SPACY
 from corefbench_systems.cort.options import PRETRAINED, CortOptions
 from corefbench_systems.linking.linker import Linker, Model, Progress
 from corefbench_systems.syntax import parsing, pipeline
+
+if TYPE_CHECKING:
+    from corefbench_systems.linking.arrays import Arrays
 
 
 class CortLike(Linker):
@@ -20,6 +24,11 @@ class CortLike(Linker):
         from corefbench_systems.cort.ranker import train_ranker
 
         return train_ranker(train, self.options, seed, progress)
+
+    def restore(self, arrays: "Arrays") -> Model:
+        from corefbench_systems.cort.ranker import restore
+
+        return restore(arrays)
 
 
 class CortLikePre(DocumentSystem):

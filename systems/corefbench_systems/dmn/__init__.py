@@ -1,9 +1,10 @@
 """The Dynamic Memory Network of Kumar et al., "Ask Me Anything", for mentions and coreference."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corefbench import CorefbenchError, Document, DocumentSystem, Prediction, Split
+from corefbench import CorefbenchError, Document, DocumentSystem, Prediction, Resources, Split
 from corefbench_systems.cache_folders import SPACY
 from corefbench_systems.dmn.options import DMNOptions
 from corefbench_systems.syntax import pipeline
@@ -24,6 +25,10 @@ class DMN(DocumentSystem):
     reusable = True
     model: "Model | None" = None
 
+    def __init__(self, options: DMNOptions | None = None, seed: int = 0) -> None:
+        super().__init__(options, seed)
+        self.resources = Resources(memory_gb=1, gpu=self.options.device != "cpu")
+
     def fingerprint(self) -> object:
         return pipeline.identity(pipeline.MEDIUM)
 
@@ -35,7 +40,20 @@ class DMN(DocumentSystem):
 
         self.model = training.train(train, self.options, seed, self.progress)
 
+    def save(self, folder: Path) -> None:
+        from corefbench_systems.dmn import saving
+
+        saving.save(self._trained(), folder)
+
+    def load(self, folder: Path) -> None:
+        from corefbench_systems.dmn import saving
+
+        self.model = saving.load(folder, self.options)
+
     def predict(self, documents: Sequence[Document]) -> Iterator[Prediction]:
+        return self._trained().resolve(documents)
+
+    def _trained(self) -> "Model":
         if self.model is None:
             raise CorefbenchError("dmn has no weights: it needs a training split")
-        return self.model.resolve(documents)
+        return self.model

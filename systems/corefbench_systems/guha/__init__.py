@@ -1,9 +1,14 @@
 """A pair classifier after Guha et al., "Removing the Training Wheels"."""
 
+from typing import TYPE_CHECKING
+
 from corefbench import Split
 from corefbench_systems.guha.options import GuhaOptions
 from corefbench_systems.linking.linker import Linker, Model, Progress
 from corefbench_systems.syntax import parsing, pipeline
+
+if TYPE_CHECKING:
+    from corefbench_systems.linking.arrays import Arrays
 
 
 class GuhaLike(Linker):
@@ -25,3 +30,8 @@ class GuhaLike(Linker):
         from corefbench_systems.guha.training import train_model
 
         return train_model(train, self.options, progress)
+
+    def restore(self, arrays: "Arrays") -> Model:
+        from corefbench_systems.guha.training import restore
+
+        return restore(arrays, self.options)

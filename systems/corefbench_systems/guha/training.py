@@ -1,5 +1,6 @@
 """Training guha-like."""
 
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
@@ -11,6 +12,8 @@ from corefbench import Split
 from corefbench_systems.guha.features import Floats, Pairs, build_pairs
 from corefbench_systems.guha.options import GuhaOptions
 from corefbench_systems.linking import corpus, threshold
+from corefbench_systems.linking.arrays import Arrays
+from corefbench_systems.linking.features import Integers
 from corefbench_systems.linking.linker import Progress, part
 
 ENCODING_SHARE = 0.5
@@ -31,11 +34,26 @@ def train_model(split: Split, options: GuhaOptions, progress: Progress) -> thres
         options.penalty,
         part(progress, ENCODING_SHARE, 1),
     )
+    scorer = Scorer(options, slots, weights)
+    return threshold.tuned(encoder, scorer, options.linking, dev, gives_links=True)
 
-    def score(encoded: corpus.Encoded) -> threshold.Scores:
-        return build_pairs(encoded, options).only(slots).times(weights)
 
-    return threshold.tuned(encoder, score, options.linking, dev, gives_links=True)
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    options: GuhaOptions
+    slots: Integers
+    weights: Floats
+
+    def __call__(self, encoded: corpus.Encoded) -> threshold.Scores:
+        return build_pairs(encoded, self.options).only(self.slots).times(self.weights)
+
+    def arrays(self) -> Arrays:
+        return {"slots": self.slots, "weights": self.weights}
+
+
+def restore(arrays: Arrays, options: GuhaOptions) -> threshold.Thresholded:
+    scorer = Scorer(options, arrays["slots"], arrays["weights"])
+    return threshold.restored(arrays, scorer, options.linking, gives_links=True)
 
 
 def regress(pairs: Pairs, correct: NDArray[np.bool_], penalty: float, progress: Progress) -> Floats:

@@ -4,14 +4,19 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 from corefbench import CorefbenchError, Document, DocumentSystem, Prediction, Split
 from corefbench_systems.cache_folders import NUMBA, PARSES, SPACY
 from corefbench_systems.syntax import parsing, pipeline
 
+if TYPE_CHECKING:
+    from corefbench_systems.linking.arrays import Arrays
+
 Progress = Callable[[float], None]
 
+OWN_MENTIONS, GOLD_MENTIONS = "own-mentions.npz", "gold-mentions.npz"
 FIT_SHARE = 0.9
 """How much of the progress bar goes to training."""
 
@@ -20,6 +25,8 @@ class Model(Protocol):
     def resolve(
         self, documents: Sequence[Document], progress: Progress
     ) -> Iterator[Prediction]: ...
+
+    def arrays(self) -> "Arrays": ...
 
 
 class Linker(DocumentSystem):
@@ -42,24 +49,47 @@ class Linker(DocumentSystem):
     def prepare(self) -> None:
         pipeline.locate(pipeline.SMALL)
 
+    @abstractmethod
+    def restore(self, arrays: "Arrays") -> Model:
+        """The model that gave these arrays."""
+
     def fit(self, train: Split, seed: int) -> None:
         if not any(entry.chains for entry in train.entries):
             raise CorefbenchError("cannot train: the training split has no chains")
         self._train, self.seed = train, seed
-        self._models: dict[Split, Model] = {}
+        self._models: dict[bool, Model] = {}
         if not train.complete:
-            self.model(gold_mentions=False)
+            # Where only some chains are annotated, their mentions alone would leave out the rivals.
+            self._models[True] = self.model(gold_mentions=False)
 
     def model(self, gold_mentions: bool) -> Model:
-        train = self._train
-        if train is None:
-            raise CorefbenchError("the system has no weights: it needs a training split")
-        # Where only some chains are annotated, their mentions alone would leave out the rivals.
-        if gold_mentions and train.complete:
-            train = with_gold_mentions(train)
-        if train not in self._models:
-            self._models[train] = self.learn(train, self.seed, part(self.progress, 0, FIT_SHARE))
-        return self._models[train]
+        if gold_mentions not in getattr(self, "_models", {}):
+            if self._train is None:
+                raise CorefbenchError("the system has no weights: it needs a training split")
+            train = with_gold_mentions(self._train) if gold_mentions else self._train
+            progress = part(self.progress, 0, FIT_SHARE)
+            self._models[gold_mentions] = self.learn(train, self.seed, progress)
+        return self._models[gold_mentions]
+
+    def save(self, folder: Path) -> None:
+        """Both models, since a loaded system has nothing to train the other on."""
+        import numpy as np
+
+        own, gold = self.model(gold_mentions=False), self.model(gold_mentions=True)
+        np.savez(folder / OWN_MENTIONS, **own.arrays())  # type: ignore[arg-type]
+        if gold is not own:
+            np.savez(folder / GOLD_MENTIONS, **gold.arrays())  # type: ignore[arg-type]
+
+    def load(self, folder: Path) -> None:
+        import numpy as np
+
+        def read(name: str) -> Model:
+            with np.load(folder / name, allow_pickle=False) as arrays:
+                return self.restore(dict(arrays))
+
+        own = read(OWN_MENTIONS)
+        gold = read(GOLD_MENTIONS) if (folder / GOLD_MENTIONS).exists() else own
+        self._models = {False: own, True: gold}
 
     def predict(self, documents: Sequence[Document]) -> Iterator[Prediction]:
         model = self.model(any(document.mentions is not None for document in documents))

@@ -1,16 +1,17 @@
 """From a score for each arc to clusters, with a threshold that is chosen on development data."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corefbench import Annotated, Chain, Document, Prediction, Span, Split, score_chains
 from corefbench_systems.linking import corpus
+from corefbench_systems.linking.arrays import Arrays, of_encoder, to_encoder
 from corefbench_systems.linking.corpus import Encoded, Encoder
 from corefbench_systems.linking.features import NEW, Integers
 from corefbench_systems.linking.linker import Progress
@@ -28,10 +29,16 @@ with_dev = lru_cache(maxsize=2)(Split.with_dev)
 """The same two objects for every seed, which then share what is cached for them."""
 
 
+class Scorer(Protocol):
+    def __call__(self, encoded: Encoded) -> Scores: ...
+
+    def arrays(self) -> Arrays: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Thresholded:
     encoder: Encoder
-    score: Callable[[Encoded], Scores]
+    score: Scorer
     linking: Linking
     threshold: float
     gives_links: bool
@@ -44,6 +51,14 @@ class Thresholded:
         for found in clusters:
             yield Prediction(clusters=found, links=next(pairs) if self.gives_links else None)
         progress(1.0)
+
+    def arrays(self) -> Arrays:
+        threshold = {"threshold": np.array(self.threshold)}
+        return {**of_encoder(self.encoder), **self.score.arrays(), **threshold}
+
+
+def restored(arrays: Arrays, score: Scorer, linking: Linking, *, gives_links: bool) -> Thresholded:
+    return Thresholded(to_encoder(arrays), score, linking, float(arrays["threshold"]), gives_links)
 
 
 def link(encoded: Encoded, scores: Scores, threshold: float, linking: Linking) -> Integers:
@@ -65,7 +80,7 @@ def link(encoded: Encoded, scores: Scores, threshold: float, linking: Linking) -
 
 def tuned(
     encoder: Encoder,
-    score: Callable[[Encoded], Scores],
+    score: Scorer,
     linking: Linking,
     dev: Split,
     *,

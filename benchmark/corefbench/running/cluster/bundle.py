@@ -44,7 +44,6 @@ class Bundle:
     spellings: dict[str, str]
     """The absolute path for each way in which an option may name one of those."""
     contents: list[str]
-    layout: Layout = field(default_factory=Layout)
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,8 @@ def adopt(task: Task, bundle: Bundle, root: Path) -> Task | Failure:
     if isinstance(source, str) and is_plugin_file(source):
         source = f"{root}{source}"
     options = map_texts(task.options, lambda text: _respelled(text, bundle.spellings, str(root)))
-    found = describe(str(task.source), source, options)
+    model = task.model and mirrored(root, str(task.model))
+    found = describe(str(task.source), source, options, model)
     if found.declared is None:
         assert found.failure
         return found.failure
@@ -124,7 +124,7 @@ def adopt(task: Task, bundle: Bundle, root: Path) -> Task | Failure:
     if _contents(Identity.of(found.declared, source)) != bundle.contents:
         raise CorefbenchError(_difference(task.code, code))
     weights = tuple(found.declared.weights)
-    return replace(task, source=source, options=options, code=code, weights=weights)
+    return replace(task, source=source, options=options, code=code, weights=weights, model=model)
 
 
 def _contents(identity: Identity) -> list[str]:

@@ -15,16 +15,17 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import metadata
-from typing import Any
+from typing import Any, cast
 
 import dask
 import distributed
 
 from corefbench.errors import CorefbenchError
 from corefbench.running.cluster import node as cluster_node
-from corefbench.running.cluster.bundle import Bundle, bundle_of, pieces
+from corefbench.running.cluster.bundle import Bundle, Layout, bundle_of, pieces
 from corefbench.running.cluster.connection import CONNECT_SECONDS
 from corefbench.running.planning.systems import PlannedSystem
+from corefbench.running.workers.machine import Machine
 from corefbench.running.workers.pool import Event, Pool
 from corefbench.running.workers.process import Blobs, WorkerLostError
 from corefbench.running.workers.task import Done, Failure, Send, Task
@@ -35,7 +36,12 @@ _log = logging.getLogger("corefbench")
 class Node:
     """A Dask worker, and what it has been sent."""
 
-    def __init__(self, client: Any, address: str, topic: str) -> None:
+    def __init__(
+        self, client: Any, address: str, topic: str, busy_cards: dict[str, set[str]]
+    ) -> None:
+        """`busy_cards` is by host, for all the Dask workers."""
+        self._busy_cards = busy_cards
+        self._room: Machine | None = None
         self.address = address
         self.lost = False
         self.workers = 0
@@ -58,20 +64,29 @@ class Node:
         timeout: float | None,
     ) -> Done | Failure:
         with self._staging:
-            if self._lease is None:
-                self._open(bundle)
             if task.system not in self._tasks:
                 self._tasks[task.system] = self._stage(task, bundle, timeout)
         there = self._tasks[task.system]
         if isinstance(there, Failure):
             return there
         task = replace(
-            task, source=there.source, options=there.options, code=there.code, weights=there.weights
+            task,
+            source=there.source,
+            options=there.options,
+            code=there.code,
+            weights=there.weights,
+            model=there.model,
         )
         result: Done | Failure = self._call(
             cluster_node.run, self._lease.key, worker, task, blobs, timeout
         )
         return result
+
+    def room(self) -> Machine:
+        """What it has for jobs. The first call checks its software and begins the run there."""
+        with self._staging:
+            self._room = self._room or self._open()
+            return self._room
 
     def drop(self) -> None:
         """Let go of it. It ends our processes and deletes our files once the lease is gone."""
@@ -80,7 +95,7 @@ class Node:
             for future in filter(None, [*self._futures, self._lease]):
                 future.release()
 
-    def _open(self, bundle: Bundle) -> None:
+    def _open(self) -> Machine:
         # These two run there whatever is installed, since they are the standard library's.
         python = self._call(platform.python_version_tuple)
         self._require("Python", ".".join(python[:2]), ".".join(platform.python_version_tuple()[:2]))
@@ -92,7 +107,8 @@ class Node:
         lease = self._submit(cluster_node.harness_digest)
         self._require("corefbench's code", self._await(lease), cluster_node.harness_digest())
         self._lease = lease
-        self.machine = self._call(cluster_node.begin, lease.key, self._topic, bundle.layout)
+        self.machine, host, room = self._call(cluster_node.begin, lease.key, self._topic, Layout())
+        return replace(cast(Machine, room), busy_cards=self._busy_cards.setdefault(host, set()))
 
     def _require(self, what: str, there: str, here: str) -> None:
         if there != here:
@@ -182,6 +198,7 @@ class Cluster:
     machine: str = "a Dask cluster"
     _nodes: dict[str, Node] = field(default_factory=dict)
     _topic: str = field(default_factory=lambda: f"corefbench-{uuid.uuid4().hex}")
+    _busy_cards: dict[str, set[str]] = field(default_factory=dict)
     _said_empty: float = 0.0
 
     def run(self, tasks: Sequence[Task], blob: Blobs) -> Generator[Event, None, None]:
@@ -216,9 +233,11 @@ class Cluster:
                 _log.info("The Dask worker %s is gone. Its unfinished jobs run again.", address)
         workers = sum(node.workers for node in self._nodes.values())
         for address, count in threads.items():
-            node = self._nodes.setdefault(address, Node(self.client, address, self._topic))
+            node = self._nodes.setdefault(
+                address, Node(self.client, address, self._topic, self._busy_cards)
+            )
             while node.workers < count and workers != self.limit:
-                pool.add(RemoteWorker(node, bundles))
+                pool.add(RemoteWorker(node, bundles), node.room)
                 workers += 1
         self.workers = max(self.workers, workers)
         if not workers and (not self._said_empty or time.monotonic() > self._said_empty + 300):

@@ -18,6 +18,7 @@ import orjson
 
 from corefbench.running.cluster.bundle import Bundle, Layout, Piece, adopt, mirrored, on_the_client
 from corefbench.running.workers.guard import SET_UP_SECONDS
+from corefbench.running.workers.machine import Machine, available_memory_gb, visible_cards
 from corefbench.running.workers.process import LocalWorker, WorkerLostError, WorkerProcess
 from corefbench.running.workers.task import Done, Failure, Task
 from corefbench.store.contents import digest
@@ -76,11 +77,17 @@ def harness_digest() -> str:
     return digest(sorted(Path(__file__).parents[2].rglob("*.py")))[:12]
 
 
-def begin(lease: str, topic: str, layout: Layout) -> str:
-    """`lease` is the key of a result that the client holds on this worker while it runs."""
+def begin(lease: str, topic: str, layout: Layout) -> tuple[str, str, Machine]:
+    """`lease` is the key of a result that the client holds on this worker while it runs.
+
+    It gives the kind of machine, the host's name, and what this Dask worker has for jobs.
+    """
     _runs[lease] = NodeRun(topic, layout)
     threading.Thread(target=_runs[lease].end_with, args=(lease,), daemon=True).start()
-    return f"{platform.system()} {platform.machine()}"
+    host = distributed.get_worker()
+    memory = (host.memory_manager.memory_limit or 0) / 1e9 or available_memory_gb()
+    machine = Machine(host.state.nthreads, memory, visible_cards())
+    return f"{platform.system()} {platform.machine()}", platform.node(), machine
 
 
 def receive(lease: str, batch: list[Piece]) -> None:

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from statistics import fmean
 
 from corefbench.data.annotation import Split
-from corefbench.running.planning.splits import Fold
+from corefbench.running.planning.splits import Fold, PlannedDataset
+from corefbench.store.models import Card, document_hash
 
 _UNITS: dict[str, Callable[[Split], Iterable[Hashable]]] = {
     "documents": lambda split: (document.tokens for document in split.documents),
@@ -28,3 +30,12 @@ def overlap(folds: Sequence[Fold]) -> dict[str, float]:
             seen[unit] += sum(found)
             total[unit] += len(found)
     return {unit: 100 * seen[unit] / count for unit, count in total.items() if count}
+
+
+def seen_by(model: Card, datasets: Sequence[PlannedDataset]) -> dict[str, float]:
+    """By dataset: the percentage of its scored documents that an exported model learned from."""
+    known = set(model.documents)
+    return {
+        dataset.name: 100 * fmean(document_hash(d) in known for d in dataset.test.split.documents)
+        for dataset in datasets
+    }

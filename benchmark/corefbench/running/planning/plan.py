@@ -15,6 +15,7 @@ from corefbench.running.planning.corpora import check_all_named, corpora_in
 from corefbench.running.planning.hashed import Hashed
 from corefbench.running.planning.official_folds import check_official, pool_folds
 from corefbench.running.planning.outside_systems import outside_systems
+from corefbench.running.planning.overlap import seen_by
 from corefbench.running.planning.sources import TRAINING, Loaded, open_source
 from corefbench.running.planning.splits import PlannedDataset, cross_validate, hold_out
 from corefbench.running.planning.sweeps import variants
@@ -85,6 +86,8 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
     taken = [*named, *SYSTEMS.names()]
     systems += outside_systems(settings.predictions, datasets, split, taken, reading)
     for system in systems:
+        if system.runnable and system.runnable.card:
+            system.record.seen = seen_by(system.runnable.card, datasets)
         system.record.floor = system.record.name in DEFAULTS.floors
     for name in DEFAULTS.floors if settings.floors else ():
         if name not in named:

@@ -1,25 +1,33 @@
 """A system as a run knows it: by a description, since its code runs only in other processes."""
 
+import os
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from corefbench.data.languages import language_codes
 from corefbench.data.prediction import Output, Per
 from corefbench.errors import CorefbenchError
+from corefbench.plugins.base import saves
 from corefbench.plugins.registry import (
     SYSTEMS,
     PluginError,
     Source,
+    is_plugin_file,
     parse_options,
     summary,
 )
+from corefbench.plugins.resources import Resources
 from corefbench.plugins.secrets import Secrets, known_secrets, secrets_in
+from corefbench.running.planning.hashed import Hashed
 from corefbench.running.workers.crashes import failure_of
 from corefbench.running.workers.guard import call_plugin
 from corefbench.running.workers.job import build, per_of
-from corefbench.running.workers.task import Failure, Task
+from corefbench.running.workers.task import Failure, Kept, Task
+from corefbench.store.contents import absolute, digest
 from corefbench.store.keys import Declared, Identity
+from corefbench.store.models import CARD, FILES, Card, read_card
 from corefbench.store.reads import Outputs
 from corefbench.store.record import SystemRecord
 
@@ -34,6 +42,8 @@ class Traits:
     reusable: bool
     independent: bool
     seeds: int
+    saves: bool
+    resources: Resources
 
 
 @dataclass(frozen=True)
@@ -56,14 +66,26 @@ class Runnable:
     identity: Identity
     outputs: Outputs
     secrets: Secrets
+    model: Path | None = None
+    """The files of the exported model that it loads."""
+    card: Card | None = None
+
+    def kept(self, train: Hashed, seed: int, fresh: bool) -> Kept | None:
+        if not self.traits.saves or self.identity.named is None:
+            return None
+        system = [self.identity.key, self.identity.sha256(self.outputs.paths), seed]
+        keys = digest([system, "with dev", train.key]), digest([system, train.sha256])
+        return Kept(*keys, set(self.outputs.paths), fresh)
 
     def task(self, key: str, seed: int, train: str | None, inputs: str) -> Task:
-        declared = self.identity.declared
+        declared, seed = self.identity.declared, self.card.seed if self.card else seed
         return Task(
             *(key, self.source, self.given, declared.code, seed, train, inputs),
             reusable=self.traits.reusable,
             weights=tuple(declared.weights),
             secrets=self.secrets,
+            model=self.model,
+            resources=self.traits.resources,
         )
 
 
@@ -86,29 +108,41 @@ def plan_system(
     timeout: float | None = None,
 ) -> PlannedSystem:
     """Bad options are refused. A fault of the plugin's own fails only its jobs."""
+    shown, model, card = str(source), None, None
+    folder = Path(shown).expanduser().absolute()
+    if isinstance(source, str) and source not in SYSTEMS.names() and os.path.isfile(folder / CARD):  # noqa: PTH113 - never raises
+        card = read_card(folder)
+        source = absolute(folder / card.system) if is_plugin_file(card.system) else card.system
+        given, model = card.options | given, folder / FILES
     try:
-        found = call_plugin(SYSTEMS, source, partial(describe, name, source, given), timeout)
+        ask = partial(describe, name, source, given, model)
+        found = call_plugin(SYSTEMS, source, ask, timeout)
     except PluginError as error:
         known_secrets().add_unknown(name.partition("(")[0])
         printed = Secrets(map(str, given.values())).hide(error.details)
         failure = Failure(str(error), printed).hidden(known_secrets())
-        return PlannedSystem(SystemRecord(name=name, source=str(source)), failure=failure)
+        return PlannedSystem(SystemRecord(name=name, source=shown), failure=failure)
     known_secrets().add(found.secrets)
     secrets = known_secrets()
     record = found.record.model_copy(update={"options": secrets.hide_in(found.record.options)})
     if found.traits is None or found.declared is None:
         return PlannedSystem(record, failure=found.failure and found.failure.hidden(secrets))
+    if card:
+        record.source, record.deterministic = shown, True
+        record.pretrained_on = f"{card.trained_on} (seed {card.seed}, the model in {shown})"
     identity = Identity.of(found.declared, source)
     outputs = Outputs(identity.key)
     record.sha256 = identity.sha256(outputs.paths)
-    runnable = Runnable(source, given, found.traits, identity, outputs, secrets)
+    runnable = Runnable(source, given, found.traits, identity, outputs, secrets, model, card)
     return PlannedSystem(
         record, runnable, seeds=1 if record.deterministic else seeds or found.traits.seeds
     )
 
 
-def describe(name: str, source: Source, given: dict[str, Any]) -> Description:
-    """This runs the plugin's code."""
+def describe(
+    name: str, source: Source, given: dict[str, Any], model: Path | None = None
+) -> Description:
+    """This runs the plugin's code. `model` has the files of an exported model for it to load."""
     plugin = SYSTEMS.load(source)
     options = parse_options(name, plugin, given)
     secrets = list(secrets_in(options.model_dump()))
@@ -123,6 +157,10 @@ def describe(name: str, source: Source, given: dict[str, Any]) -> Description:
         system = build(plugin, options)
         declared = Declared.of(system)
         record.languages = language_codes(system.languages)
+        if model:
+            declared.weights.append(absolute(model))
+            if not saves(plugin):
+                raise CorefbenchError(f"{source} has no save(folder) and load(folder) any more")
         if system.seeds < 1:
             raise CorefbenchError(f"seeds is {system.seeds}; it should be at least 1")
     except (Exception, SystemExit) as error:
@@ -134,10 +172,13 @@ def describe(name: str, source: Source, given: dict[str, Any]) -> Description:
     record.versions = declared.code.versions
     traits = Traits(
         per_of(system),
-        system.trainable(),
+        system.trainable() and not model,
         system.takes_mentions,
         system.reusable,
         system.independent,
         system.seeds,
+        saves(plugin),
+        # A plugin may have an attribute of this name for ends of its own.
+        system.resources if isinstance(system.resources, Resources) else Resources(),
     )
     return Description(record, secrets, traits, declared)

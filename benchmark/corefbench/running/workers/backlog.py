@@ -3,7 +3,9 @@
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
+from corefbench.plugins.resources import Resources
 from corefbench.running.workers.task import Task
 
 _UNTRIED = 1.0
@@ -31,7 +33,9 @@ class Backlog:
     def __bool__(self) -> bool:
         return bool(self._waiting or self._running)
 
-    def take(self, last: Task | None) -> Task | None:
+    def take(
+        self, last: Task | None, fits: Callable[[Resources], bool] = lambda needs: True
+    ) -> Task | None:
         """The task for a worker that has just run `last`, or None if it had better wait."""
         taken = {_group(task) for task, _ in self._running.values()}
         in_hand = {_training(task) for task, _ in self._running.values()}
@@ -51,12 +55,15 @@ class Backlog:
 
         own = last and _group(last)
         open_ = [g for g in self._waiting if g == own or g not in taken or self._worth_sharing(g)]
+        open_ = [group for group in open_ if fits(self._waiting[group][0].resources)]
         if not open_:
             return None
         group = max(open_, key=merit)
         task = self._waiting[group].popleft()
         if not self._waiting[group]:
             del self._waiting[group]
+        elif task.reusable and task.large:
+            task = replace(task, more=True)
         self._running[task.key] = task, self._clock()
         return task
 
@@ -112,6 +119,8 @@ class Backlog:
     def _worth_sharing(self, group: object) -> bool:
         """A second worker has to fit again, which pays only if predicting is the longer part."""
         waiting, seconds = self._waiting[group], self._seconds[group]
+        if waiting[0].reusable and waiting[0].large:
+            return False
         if not (waiting[0].reusable and waiting[0].train):
             return True
         return len(seconds) > 1 and len(waiting) * seconds[1] > seconds[0]

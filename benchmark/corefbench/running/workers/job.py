@@ -1,13 +1,12 @@
-"""One job: fit a system with one seed, and predict one test split."""
+"""The steps of a job: make a system with one seed, and ask it about one test split."""
 
 import inspect
 import random
 import sys
 from collections.abc import Callable, Container, Iterator
 
-from corefbench.data.annotation import Split
 from corefbench.data.prediction import Per, Prediction
-from corefbench.plugins.base import BaseSystem, DocumentSystem, Options, System
+from corefbench.plugins.base import BaseSystem, DocumentSystem, Options, System, saves
 from corefbench.plugins.contract import check_predictions
 from corefbench.running.workers.inputs import Inputs
 
@@ -34,11 +33,8 @@ def per_of(system: BaseSystem) -> Per:
     return "document" if isinstance(system, DocumentSystem) else "question"
 
 
-def execute(system: BaseSystem, train: Split | None, inputs: Inputs) -> Iterator[Prediction]:
-    """`train` is None if there is nothing (more) to fit."""
-    if train is not None:
-        system.fit(train, system.seed)
-    if system.reusable:
+def predict(system: BaseSystem, inputs: Inputs) -> Iterator[Prediction]:
+    if system.reusable or saves(type(system)):
         # The same predictions, whether or not this job was the one that fitted.
         seed_globals(system.seed, ())
     if isinstance(system, DocumentSystem):

@@ -1,15 +1,16 @@
 """Hand tasks to workers as they become free, and report what happens."""
 
-import os
 import queue
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
 from corefbench.running.workers.backlog import Backlog
+from corefbench.running.workers.machine import Machine, available_memory_gb, visible_cards
 from corefbench.running.workers.process import Blobs, LocalWorker, WorkerLostError
 from corefbench.running.workers.task import Done, Failure, Send, Task
 
@@ -47,8 +48,11 @@ class Pool:
         self._workers: dict[Worker, threading.Thread] = {}
         self._losses: Counter[str] = Counter()
 
-    def add(self, worker: Worker) -> None:
-        self._workers[worker] = threading.Thread(target=self._serve, args=(worker,), daemon=True)
+    def add(self, worker: Worker, machine: Callable[[], Machine]) -> None:
+        """`machine` gives the one that it shares with other workers. That may take a while."""
+        self._workers[worker] = threading.Thread(
+            target=self._serve, args=(worker, machine), daemon=True
+        )
         self._workers[worker].start()
 
     def tell(self, task: Task, kind: str, news: Any) -> None:
@@ -87,30 +91,36 @@ class Pool:
             for thread in filter(threading.Thread.is_alive, self._workers.values()):
                 thread.join()
 
-    def _serve(self, worker: Worker) -> None:
+    def _serve(self, worker: Worker, find_machine: Callable[[], Machine]) -> None:
         try:
-            task = self._take(worker, None)
+            machine = find_machine()
+            task = self._take(worker, machine, None)
             while task:
                 try:
                     result = worker.run(task, self._blob, self._timeout, partial(self.tell, task))
                 except WorkerLostError:
-                    self._lose(task)
+                    self._lose(task, machine)
                     return
                 # In one step, or another worker would take the tasks whose fit this one holds.
                 with self._changed:
+                    machine.give_back(task.resources, task.card)
                     self._end(task, result)
-                    task = self._take(worker, task if isinstance(result, Done) else None)
+                    task = self._take(worker, machine, task if isinstance(result, Done) else None)
+        except WorkerLostError:
+            return
         except BaseException as error:
             self._events.put(error)
         finally:
             worker.close()
 
-    def _take(self, worker: Worker, last: Task | None) -> Task | None:
+    def _take(self, worker: Worker, machine: Machine, last: Task | None) -> Task | None:
         """Wait for a task. The last ones may yet come back from a worker that is lost."""
         with self._changed:
             while self._backlog and not worker.lost:
-                if task := self._backlog.take(last):
-                    return task
+                if task := self._backlog.take(last, machine.fits):
+                    return replace(
+                        task, card=machine.take(task.resources, last.card if last else None)
+                    )
                 self._changed.wait()
             return None
 
@@ -119,18 +129,15 @@ class Pool:
         self._changed.notify_all()
         self.tell(task, "end", result)
 
-    def _lose(self, task: Task) -> None:
+    def _lose(self, task: Task, machine: Machine) -> None:
         with self._changed:
+            machine.give_back(task.resources, task.card)
             self._losses[task.key] += 1
             if self._losses[task.key] < _ATTEMPTS:
-                self._backlog.put_back(task)
+                self._backlog.put_back(replace(task, card=None, more=False))
                 self._changed.notify_all()
             else:
                 self._end(task, Failure(f"{_ATTEMPTS} workers in turn were lost as they ran it"))
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_tasks(
@@ -140,8 +147,11 @@ def run_tasks(
     pool = Pool(tasks, blob, timeout)
     idle = [LocalWorker() for _ in range(min(workers, len(tasks)))]
 
+    cards = visible_cards() if any(task.resources.gpu for task in tasks) else []
+    machine = Machine(workers, available_memory_gb(), cards)
+
     def fill() -> None:
         while idle:
-            pool.add(idle.pop())
+            pool.add(idle.pop(), lambda: machine)
 
     return pool.events(fill)

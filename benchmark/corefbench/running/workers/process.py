@@ -38,13 +38,22 @@ _THREAD_LIMITS = (
 class WorkerProcess:
     """One worker process. It works in `folder`, and can also import from `imports`."""
 
-    def __init__(self, folder: Path | None = None, imports: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        imports: Sequence[str] = (),
+        threads: int = 1,
+        card: str | None = None,
+    ) -> None:
         self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - open as long as the worker
         self._held: set[str] = set()
         self._timed_out = False
         self._timer: threading.Timer | None = None
-        # One thread and one hash seed, or sums and set orders would vary with the worker count.
-        environment = os.environ | dict.fromkeys(_THREAD_LIMITS, "1") | {"PYTHONHASHSEED": "0"}
+        # Fixed threads and one hash seed, or sums and set orders would vary with the worker count.
+        environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(threads))
+        environment["PYTHONHASHSEED"] = "0"
+        if card:
+            environment["CUDA_VISIBLE_DEVICES"] = card
         theirs, ours = os.pipe()
         self._lifeline = os.fdopen(ours, "wb")
         self._process = subprocess.Popen(
@@ -176,7 +185,7 @@ def _make_mortal(pid: int, pipe: int) -> None:
 class LocalWorker:
     """Runs one job at a time here, with a new process for each system and after a fault."""
 
-    def __init__(self, start: Callable[[], WorkerProcess] = WorkerProcess) -> None:
+    def __init__(self, start: Callable[..., WorkerProcess] = WorkerProcess) -> None:
         self._start = start
         self._process: WorkerProcess | None = None
         self._serves: object = None
@@ -189,14 +198,18 @@ class LocalWorker:
                 raise WorkerLostError
             if self._process and (not self._process.alive or self._serves != task.process):
                 self.close()
-            self._process, self._serves = self._process or self._start(), task.process
+            if self._process is None:
+                self._process = self._start(threads=task.resources.threads, card=task.card)
+                self._serves = task.process
             return self._process
 
     def run(self, task: Task, blob: Blobs, timeout: float | None, tell: Send) -> Done | Failure:
         process = self.process(task)
         result = process.run(task, blob, timeout, tell)
+        # It may still hold what those files had before, or a card and its memory.
         if isinstance(result, Done) and (result.changed or result.touched):
-            # It may still hold what those files had before.
+            process.kill()
+        if task.large and not task.more:
             process.kill()
         return result
 

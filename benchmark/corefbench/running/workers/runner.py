@@ -5,6 +5,7 @@ import pickle
 import time
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -14,12 +15,14 @@ from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem
 from corefbench.plugins.isolation.environment import ENVIRONMENTS
 from corefbench.plugins.registry import SYSTEMS, parse_options
-from corefbench.running.workers.job import build, execute, per_of, seed_globals
+from corefbench.running.workers.job import build, per_of, predict, seed_globals
 from corefbench.running.workers.task import Done, Failure, Send, Task, conclude
+from corefbench.running.workers.training import Training, fit_once
 from corefbench.running.workers.watch import Watch, watching
 from corefbench.store.contents import HASHES, content, files_in
 from corefbench.store.jobs import STORE
 from corefbench.store.keys import fingerprint_of
+from corefbench.store.models import MODELS
 from corefbench.store.packing import encode
 
 
@@ -30,6 +33,7 @@ class Runner:
         self._send = send
         self._data: dict[str, Any] = {}
         self._last_progress = 0.0
+        self._folder = Path.cwd()
         self._loaded: tuple[object, type[BaseSystem], Watch] | None = None
         self._system: BaseSystem | None = None
         self._fitted_for: object = None
@@ -72,15 +76,19 @@ class Runner:
             watch = Watch(covered, partial(self._send, "wrote"))
             with watching(watch):
                 plugin = SYSTEMS.load(task.source)
-            watch.ignore(f.path for f in (STORE, HASHES, ENVIRONMENTS, *plugin.cache_folders))
-            self._loaded = task.system, plugin, watch
+            watch.ignore(
+                f.path for f in (STORE, MODELS, HASHES, ENVIRONMENTS, *plugin.cache_folders)
+            )
+            self._loaded, self._folder = (task.system, plugin, watch), Path.cwd()
         return self._loaded[1:]
 
     def _start(self, plugin: type[BaseSystem], task: Task) -> BaseSystem:
+        # An earlier job may have left the working folder.
+        os.chdir(self._folder)
         seed_globals(task.seed, task.code.versions)
         options = parse_options(str(task.source), plugin, task.options)
         self._system = build(plugin, options, task.seed, self._progress)
-        if task.process is not None:
+        if not SYSTEMS.is_built_in(task.source):
             # The key has seed 0's fingerprint, as it was earlier. Looking at a file records it.
             for file in files_in(set(fingerprint_of(self._system)[1]) - set(task.weights)):
                 os.stat(file)  # noqa: PTH116
@@ -89,12 +97,26 @@ class Runner:
         self._send("clock", True)
         return self._system
 
+    def _fit(self, system: BaseSystem, task: Task, watch: Watch) -> None:
+        if task.model:
+            system.load(task.model)
+        elif task.train and task.kept:
+            if not isinstance(split := self._data[task.train], Training):
+                self._data[task.train] = Training(split.entries, split.dev)
+            fit_once(system, self._data[task.train], task, watch, self._send)
+        elif task.train:
+            system.fit(self._data[task.train], system.seed)
+
     def _predict(self, system: BaseSystem, task: Task, watch: Watch, fitted: bool) -> Output:
         started = last = time.perf_counter()
-        train = self._data[task.train] if task.train and not fitted else None
+        if not fitted:
+            self._fit(system, task, watch)
+        if task.export:
+            system.save(task.export)
+            return Output(per_of(system), [])
         predictions: list[Prediction] = []
         reported = None
-        for prediction in execute(system, train, self._data[task.inputs]):
+        for prediction in predict(system, self._data[task.inputs]):
             if prediction.error:
                 prediction = replace(prediction, error=task.secrets.hide(prediction.error))
             if system.independent:

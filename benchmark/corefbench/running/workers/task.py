@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from corefbench.data.prediction import Output
 from corefbench.plugins.registry import SYSTEMS, Source
+from corefbench.plugins.resources import Resources
 from corefbench.plugins.secrets import Secrets, secrets_in
 from corefbench.store.code import Code
 from corefbench.store.packing import pack
@@ -20,6 +22,18 @@ Send = Callable[[str, Any], None]
 - "wrote": a path that the job is about to write;
 - "item": JSON of one prediction of an independent system, with its index and any new reads.
 """
+
+
+@dataclass(frozen=True)
+class Kept:
+    """Where the cache keeps a task's trained model."""
+
+    with_dev: str
+    without_dev: str
+    """The key for a model whose training never asked for the development split."""
+    outputs: set[str]
+    """The files that the system is known to write."""
+    fresh: bool
 
 
 @dataclass(frozen=True)
@@ -41,11 +55,21 @@ class Task:
     secrets: Secrets = field(default_factory=Secrets)
     rest: bool = False
     """It has only the items that the store lacks, so they may all fail and leave a score."""
+    kept: Kept | None = None
+    model: Path | None = None
+    """An exported model to load."""
+    export: Path | None = None
+    """Where to save the model. Nothing is predicted then."""
+    resources: Resources = field(default_factory=Resources)
+    card: str | None = None
+    """The GPU that it was given."""
+    more: bool = False
+    """Its worker's next task needs the same fit."""
 
     @cached_property
     def system(self) -> object:
         """Equal for the tasks of one plugin with the same options."""
-        return self.source, repr(self.options), *secrets_in(self.options)
+        return self.source, self.model, repr(self.options), *secrets_in(self.options)
 
     @property
     def fit(self) -> object:
@@ -55,7 +79,14 @@ class Task:
     @property
     def process(self) -> object:
         """Equal for tasks that may share a process. Only the built-ins trust each other."""
-        return None if SYSTEMS.is_built_in(self.source) else self.system
+        if SYSTEMS.is_built_in(self.source) and not self.large:
+            return None
+        return self.system, self.card
+
+    @property
+    def large(self) -> bool:
+        """It declares what it needs, and its process must end for that to be free again."""
+        return self.resources != Resources()
 
 
 @dataclass(frozen=True)

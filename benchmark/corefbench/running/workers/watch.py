@@ -42,6 +42,7 @@ class Watch:
         self._made: set[str] = set()
         """Those of them that it made for want of one, and would use if it were there."""
         self._modules = set(sys.modules)
+        self._inherited = Reads()
         self._hashes: dict[tuple[str, object], str] = {}
 
     @property
@@ -54,9 +55,13 @@ class Watch:
         spellings = {name for f in folders for name in (absolute(f), os.path.realpath(f))}
         self._ignored = tuple({*self._ignored, *(f"{name}/" for name in spellings)})
 
+    def inherit(self, reads: Reads) -> None:
+        """A job that loads a kept model depends on what its training read."""
+        self._inherited = self._inherited.plus(reads)
+
     def reads(self, known_packages: Container[str]) -> tuple[Reads, list[str], list[str]]:
         """Also the files that changed since it opened them, and since it looked at them."""
-        with _paused():
+        with paused():
             opened = {
                 p: s for p, s in self._opened.copy().items() if not p.startswith(self._ignored)
             }
@@ -76,7 +81,7 @@ class Watch:
                 packages={top: version_of(top) for top in self._packages(known_packages)},
                 folder=self._folder if depends and self._uses_folder else None,
             )
-            return reads, _changed(opened), _changed(checked)
+            return reads.plus(self._inherited), _changed(opened), _changed(checked)
 
     def _hash(self, path: str, state: Stamp | None) -> str:
         if (path, state) not in self._hashes:
@@ -212,7 +217,8 @@ _thread = threading.local()
 
 
 @contextmanager
-def _paused() -> Iterator[None]:
+def paused() -> Iterator[None]:
+    """For the harness's own reads, in this thread."""
     _thread.paused = True
     try:
         yield
@@ -232,7 +238,7 @@ def watching(watch: Watch) -> Iterator[None]:
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
     if event in _HANDLERS and _active and not getattr(_thread, "paused", False):
         # A path that cannot be one is for the call itself to refuse.
-        with _paused(), suppress(ValueError, FileNotFoundError):
+        with paused(), suppress(ValueError, FileNotFoundError):
             for watch in _active:
                 _HANDLERS[event](watch, *arguments)
 

@@ -1,0 +1,64 @@
+"""`corefbench train`: write a trained model to a folder that later commands take as a system."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from corefbench.authoring.trial import Trial, read_settings, run_trials
+from corefbench.errors import CorefbenchError
+from corefbench.plugins.registry import is_plugin_file, split_file
+from corefbench.plugins.secrets import MASK
+from corefbench.running.planning.sources import TRAINING, open_source
+from corefbench.running.planning.systems import plan_system
+from corefbench.running.settings import split_label
+from corefbench.running.workers.inputs import Inputs
+from corefbench.running.workers.task import Failure
+from corefbench.store.models import CARD, FILES, Card, document_hash
+
+
+def export_model(
+    entry: str, train_on: str, out: Path, seed: int, options: Mapping[str, object], fresh: bool
+) -> Failure | None:
+    """It trains only if the cache does not have that model."""
+    if os.path.lexists(out):
+        raise CorefbenchError(f"{out} exists and is left as it is; choose another --out")
+    settings = read_settings([entry], train_on, options, None)
+    name, source = split_label(entry)
+    planned = plan_system(name, source, settings.set.get(name, {}), None)
+    system = planned.runnable
+    if system is None:
+        return planned.failure
+    if not (system.traits.trainable and system.traits.saves):
+        raise CorefbenchError(f"{name} has no model to export: that takes fit, save and load")
+    label, origin = split_label(train_on)
+    train = open_source(origin, settings.set.get(label), label, TRAINING).training_data()
+
+    if is_plugin_file(source):
+        file, class_name = split_file(source)
+        source = os.path.relpath(file.resolve(), out.resolve()) + (
+            f":{class_name}" if class_name else ""
+        )
+    record = planned.record
+    documents = [d for split in (train.split, train.split.dev) if split for d in split.documents]
+    card = Card(
+        system=source,
+        options={
+            k: record.options[k] for k in record.changed if MASK not in str(record.options[k])
+        },
+        seed=seed,
+        trained_on=label,
+        documents=sorted(set(map(document_hash, documents))),
+    )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".corefbench-") as scratch:
+        draft = Path(scratch, "model").absolute()
+        (draft / FILES).mkdir(parents=True)
+        kept = system.kept(train, seed, fresh)
+        trial = Trial(system, train.split, Inputs((), ()), seed, kept=kept, export=draft / FILES)
+        (result,) = run_trials([trial], 1, None)
+        if isinstance(result, Failure):
+            return result
+        (draft / CARD).write_text(card.model_dump_json(indent=1), "utf-8")
+        draft.rename(out)
+    return None
