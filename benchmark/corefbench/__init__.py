@@ -10,6 +10,7 @@ from corefbench.data.heads import head_of
 from corefbench.data.items import annotate, single_item
 from corefbench.data.markup import Markup, Mention
 from corefbench.data.prediction import Prediction
+from corefbench.data.usage import Usage
 from corefbench.data.verdict import Verdict
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.resources import Resources
@@ -93,6 +94,7 @@ __all__ = [
     "Span",
     "Split",
     "System",
+    "Usage",
     "Verdict",
     "annotate",
     "build_once",

@@ -18,6 +18,7 @@ from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
 from corefbench.running.collect import collect
 from corefbench.running.defaults import DEFAULTS
+from corefbench.running.dry_run import DryRun, forecast
 from corefbench.running.executor import Executor, ThisMachine
 from corefbench.running.papers import papers_for
 from corefbench.running.planning.plan import plan
@@ -86,7 +87,9 @@ def run(
     fresh: bool = False,
     debug: bool = False,
     baseline: str | None = None,
-) -> Results:
+    token_budget: int | None = None,
+    dry_run: bool = False,
+) -> Results | DryRun:
     """Run systems on datasets and write the report, as `corefbench run` does.
 
     A system or dataset may be a class, which is then known by its name. `options` is `--set` as a
@@ -94,7 +97,7 @@ def run(
     system's file or folder, or a list with one for each seed.
     `scheduler` is a Dask scheduler's
     address or a Dask client. Bad usage or input raises `CorefbenchError`. A system that fails does
-    not: see `Results.failed`.
+    not: see `Results.failed`. With `dry_run`, it gives what would be run and sent.
     """
     classes: dict[str, Pickled] = {}
     given = {
@@ -104,6 +107,7 @@ def run(
         "limit": limit,
         "split": split,
         "timeout": timeout,
+        "token_budget": token_budget,
         "examples": examples,
         "train_on": train_on and str(train_on),
         "folds": folds,
@@ -126,17 +130,23 @@ def run(
         raise CorefbenchError("--debug runs jobs in this process, so it takes no --scheduler")
     with keeping_secrets(), clear_os_errors():
         settings, command = combine(str(suite) if suite else None, given, options or {}, sweep)
-        with _connect(scheduler) as client, in_process(debug):
+        if settings.token_budget and scheduler is not None:
+            raise CorefbenchError(
+                "--token-budget is kept on one machine, so it takes no --scheduler"
+            )
+        store = None if debug else Store(STORE.path)
+        with _connect(None if dry_run else scheduler) as client, in_process(debug):
             planned = plan(settings, classes)
             check_writable(Path(out))
             executor: Executor = ThisMachine(workers or available_cores(), settings.timeout)
+            if dry_run:
+                return forecast(planned, executor, store, fresh)
             if debug:
                 executor = ThisProcess()
             elif client is not None:
                 from corefbench.running.cluster.client import Cluster
 
                 executor = Cluster(client, planned.systems, workers, settings.timeout)
-            store = None if debug else Store(STORE.path)
             finished = collect(planned, settings, command, executor, store, fresh, quiet or debug)
         own = {d.name: plugin for d in planned.datasets if (plugin := d.origin.with_measures)}
         with in_process(debug):

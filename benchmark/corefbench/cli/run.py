@@ -26,6 +26,7 @@ from corefbench.running.defaults import DEFAULTS
 
 if TYPE_CHECKING:
     from corefbench.reporting.results import Results
+    from corefbench.running.dry_run import DryRun
 
 
 def run(
@@ -92,6 +93,12 @@ def run(
     debug: Annotated[
         bool, Option("--debug", help="Run jobs in this process, without the store.")
     ] = False,
+    token_budget: Annotated[
+        int | None, Option(help="Send no more requests after this many tokens.", metavar="N")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="List the jobs and requests, and run or send nothing.")
+    ] = False,
     out: Annotated[Path, Option(help="The run's folder.", metavar="DIR")] = Path("reports/latest"),
 ) -> None:
     """Run systems on datasets and write the report."""
@@ -125,12 +132,14 @@ def run(
             sweep=assignments(sweep, "--sweep"),
             fresh=fresh,
             debug=debug,
+            token_budget=token_budget,
+            dry_run=dry_run,
             baseline=baseline,
         )
     )
 
 
-def finish(results: "Results") -> None:
+def finish(results: "Results | DryRun") -> None:
     print(results)
     raise typer.Exit(int(results.failed))
 

@@ -1,10 +1,11 @@
 """What a system says."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from corefbench.data.markup import Markup
+from corefbench.data.usage import Usage
 
 Per = Literal["question", "document"]
 
@@ -41,6 +42,10 @@ class Prediction:
     markup: Markup | None = None
     """The clusters in full, where they have heads, zeros or gaps. The harness fills it in, and
     leaves their spans in `clusters`."""
+    usage: Sequence[Usage] = field(default=(), compare=False)
+    """What each request for it used. The report adds them up."""
+    raw: str | None = field(default=None, compare=False)
+    """The model's reply as it came, for the explorer."""
 
 
 @dataclass(frozen=True)

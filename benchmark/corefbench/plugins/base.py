@@ -12,8 +12,11 @@ from corefbench.cache import CacheFolder
 from corefbench.data.annotation import Annotated, Split
 from corefbench.data.documents import Document, Question
 from corefbench.data.prediction import Prediction
+from corefbench.data.usage import Usage
 from corefbench.plugins.measure import Measure
 from corefbench.plugins.resources import Resources
+
+Ask = Callable[[], tuple[Any, Usage]]
 
 
 class Options(pydantic.BaseModel):
@@ -44,7 +47,7 @@ class BaseSystem(Plugin, ABC):
 
     seeds: ClassVar[int] = 1
     """How many seeds to run when the user does not say."""
-    deterministic: ClassVar[bool] = False
+    deterministic: bool = False
     """The seed changes nothing, so one job is enough whatever `--seeds` says."""
     needs: ClassVar[str] = ""
     """What the system downloads or requires, in words, for `list`."""
@@ -62,9 +65,12 @@ class BaseSystem(Plugin, ABC):
     """Each prediction depends on its own question or document alone, so it is stored at once."""
     resources: Resources = Resources()
     """What one job needs. `__init__` may set it by option."""
+    shown_prompts: Mapping[str, str] = {}
+    """The prompts that the report prints, each under a few words that say what it is for."""
     seed: int = 0
     progress: Callable[[float], None] = staticmethod(lambda share: None)
     """Call it with the share of the job that is done, from 0 to 1, to move the bar."""
+    _answer_request: Callable[[object, Ask], tuple[Any, Usage]] = staticmethod(lambda _, ask: ask())
 
     def __init__(self, options: pydantic.BaseModel | None = None, seed: int | None = None) -> None:
         # The harness sets the seed first, and a subclass need not pass it on.
@@ -89,6 +95,18 @@ class BaseSystem(Plugin, ABC):
 
     def fit(self, train: Split, seed: int) -> None:
         """Learn from the training split. A system that does not learn leaves this out."""
+
+    def remember(self, request: object, ask: Ask) -> tuple[Any, Usage]:
+        """The stored answer to a request and its usage, or else what `ask()` gives, stored at once.
+
+        Both are JSON values. The request has to hold all that decides the answer but the seed: the
+        answer outlives changes to the plugin's code and options. Any thread may call this.
+        """
+        return self._answer_request(request, ask)
+
+    def planned_requests(self, items: Sequence[Any]) -> Iterable[object]:
+        """For `--dry-run`: what `predict` would pass to `remember`. Only `fit` comes before it."""
+        return ()
 
     @classmethod
     def trainable(cls) -> bool:
@@ -125,7 +143,7 @@ def saves(plugin: type[BaseSystem]) -> bool:
 class System(BaseSystem):
     """A system that is asked about one anaphor at a time."""
 
-    needs_candidates: ClassVar[bool] = False
+    needs_candidates: bool = False
     """Fill in `Question.candidates`. They come from the annotation, so the report says so."""
 
     @abstractmethod

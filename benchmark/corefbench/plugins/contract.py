@@ -2,13 +2,14 @@
 
 import math
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from corefbench.data.annotation import Split
 from corefbench.data.documents import Document, EmptyNode
 from corefbench.data.markup import Markup, Mention
 from corefbench.data.prediction import Output, Per, Prediction
+from corefbench.data.usage import Usage
 from corefbench.errors import CorefbenchError
 
 _ANSWERS = ("clusters", "antecedent", "answer")
@@ -67,8 +68,12 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
         raise TypeError(f"the answer {given.answer!r} is not a string; give the word")
     if given.links is not None and given.clusters is None:
         raise ValueError("it has links without clusters; chain them and give both")
+    used = [given.usage] if isinstance(given.usage, Usage) else given.usage
+    usage = tuple(map(checked_usage, used)) if used else ()
+    raw = None if given.raw is None else str(given.raw).encode(errors="replace").decode()
     if given.error is not None:
-        return Prediction(error=str(given.error), final=bool(given.final), choices=_choices(given))
+        error, final = str(given.error), bool(given.final)
+        return Prediction(error=error, final=final, choices=_choices(given), usage=usage, raw=raw)
 
     aligner = Aligner(document, given.characters)
     clusters = antecedent = links = attention = None
@@ -102,6 +107,29 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
         widened=widened,
         unaligned=unaligned,
         markup=markup,
+        usage=usage,
+        raw=raw,
+    )
+
+
+def checked_usage(given: object) -> Usage:
+    if not isinstance(given, Usage):
+        raise TypeError(f"its usage is a {type(given).__name__}; give corefbench.Usage")
+
+    def figure(name: str, plain: Callable[[Any], Any]) -> Any:
+        value = getattr(given, name)
+        if value is not None and not 0 <= value < 2**63:
+            raise ValueError(f"its usage has {name}={value}; give a finite number, at least 0")
+        return None if value is None else plain(value)
+
+    return Usage(
+        tokens_in=figure("tokens_in", operator.index),
+        tokens_out=figure("tokens_out", operator.index),
+        cost=figure("cost", float),
+        seconds=figure("seconds", float),
+        model=str(given.model),
+        date=str(given.date),
+        requests=figure("requests", operator.index) or 0,
     )
 
 

@@ -57,6 +57,14 @@ def secrets_in(value: object, name: str = "") -> Iterator[str]:
                     yield "".join(found)
 
 
+def secrets_named_by(options: Mapping[str, object]) -> Iterator[str]:
+    """The values of the variables that options such as key_env name, whatever those are called."""
+    for option, variable in options.items():
+        about, _, last = option.rpartition("_")
+        if last in ("env", "var", "variable") and is_secret_name(about):
+            yield os.environ.get(str(variable), "").strip()
+
+
 class Secrets:
     """The secrets that one command has come across so far."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from corefbench.scoring.spending import FIGURES
 from corefbench.scoring.spread import Spread
 from corefbench.store.record import MACRO
 
@@ -31,6 +32,9 @@ def _result(result: Mapping[str, Any]) -> dict[str, Any]:
             row[key] = result[key]["mean"]
     if distance := result["distance"]:
         row |= {"total_variation": distance["total_variation"], "lean": distance["lean"]["points"]}
+    if usage := result["usage"]:
+        row["failed_predictions"] = result["failed_predictions"]
+        row |= {name: usage[name] for name in FIGURES}
     return row
 
 

@@ -19,6 +19,7 @@ from corefbench.reporting.blocks import (
     system_label,
 )
 from corefbench.reporting.comparisons import bold_means
+from corefbench.reporting.cost import cost_notes, cost_tables
 from corefbench.reporting.lead import findings, macro_finding
 from corefbench.reporting.matching_notes import matching_notes
 from corefbench.reporting.run_notes import run_notes, split_note
@@ -40,6 +41,7 @@ def result(scores: Scores) -> Iterator[Block]:
     if has_items(scores):
         yield accuracy_table(scores)
         yield _intervals(scores)
+    yield from cost_tables(scores)
     if notes := [*caveats(scores), *_training(scores), *_few_texts(scores)]:
         yield Bullets(notes)
 
@@ -129,6 +131,7 @@ def caveats(scores: Scores) -> Iterator[str]:
     for cell in scores.cells.values():
         if cell.status == "ok":
             yield from _lost(cell)
+    yield from cost_notes(scores)
 
 
 def _lost(cell: Cell) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from corefbench.reporting import corpus, dataset, macro, markdown, overview, tables
+from corefbench.reporting import corpus, cost, dataset, macro, markdown, overview, tables
 from corefbench.reporting.blocks import Block, Code, Figure, Heading, Page, Paragraph, Table
 from corefbench.reporting.details import details
 from corefbench.reporting.explorer import page as explorer
@@ -49,6 +49,7 @@ def _main_page(scores: Scores) -> Iterator[Block]:
         yield from beside_the_paper(paper, scores)
     for items in scores.datasets:
         yield from dataset.section(scores, items)
+    yield from cost.prompts(scores)
     yield from provenance(scores.run.record)
 
 

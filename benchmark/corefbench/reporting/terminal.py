@@ -2,7 +2,7 @@
 
 from tabulate import tabulate
 
-from corefbench.reporting import corpus, macro, overview
+from corefbench.reporting import corpus, cost, macro, overview
 from corefbench.reporting.blocks import Paragraph, Table, Text, plain
 from corefbench.reporting.run_notes import split_note
 from corefbench.scoring.scores import Scores
@@ -19,6 +19,7 @@ def terminal_summary(scores: Scores) -> str:
         *map(captioned, macro.leading_tables(scores)),
         f"Accuracy (%), mean ± sd over seeds\n\n{accuracy}" if overview.has_items(scores) else "",
         *map(captioned, corpus.headline_tables(scores)),
+        *map(captioned, cost.cost_tables(scores)),
         scores.run.scoring.signature if any(c.clusters for c in scores.cells.values()) else "",
         "\n".join(map(line_text, notes)),
     ]

@@ -12,6 +12,7 @@ from corefbench.running.planning.overlap import overlap
 from corefbench.running.planning.plan import Plan
 from corefbench.running.planning.splits import PlannedDataset
 from corefbench.running.settings import Settings
+from corefbench.running.workers.requests import budget_of
 from corefbench.store.jobs import Store
 from corefbench.store.packing import compress
 from corefbench.store.record import DatasetRecord, Run, RunRecord
@@ -30,12 +31,13 @@ def collect(
     systems, datasets = plan.systems, plan.datasets
     if store:
         store.prepare()
-    jobs = Jobs(store, fresh, known_secrets())
-    for dataset in datasets:
-        jobs.contents[dataset.test.sha256] = compress(dataset.test.content())
-        for system in systems:
-            jobs.add(system, dataset)
-    jobs.finish(executor, quiet)
+    with budget_of(settings.token_budget) as budget:
+        jobs = Jobs(store, fresh, known_secrets(), budget)
+        for dataset in datasets:
+            jobs.contents[dataset.test.sha256] = compress(dataset.test.content())
+            for system in systems:
+                jobs.add(system, dataset)
+        jobs.finish(executor, quiet)
 
     trained_for = {job.dataset for job in jobs.records if job.trained_on}
     record = RunRecord(

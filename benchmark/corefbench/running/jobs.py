@@ -17,6 +17,7 @@ from corefbench.running.progress import Display
 from corefbench.running.reuse import Items, Reuse
 from corefbench.running.workers import pickling
 from corefbench.running.workers.inputs import Inputs
+from corefbench.running.workers.requests import Budget, RequestRules
 from corefbench.running.workers.task import Done, Failure, Task
 from corefbench.store import models
 from corefbench.store.contents import digest
@@ -38,10 +39,13 @@ class _Pending:
 class Jobs:
     """A job is one task, or with `--folds` one for each fold."""
 
-    def __init__(self, store: Store | None, fresh: bool, secrets: Secrets) -> None:
+    def __init__(
+        self, store: Store | None, fresh: bool, secrets: Secrets, budget: Budget | None = None
+    ) -> None:
         self.records: list[JobRecord] = []
         self.contents: dict[str, bytes] = {}
         self._store, self._fresh, self._secrets = store, fresh, secrets
+        self._rules = RequestRules(store is not None, fresh, budget=budget)
         self._parts: list[tuple[JobRecord, list[str]]] = []
         self._results: dict[str, Done | Failure] = {}
         self._pending: dict[str, _Pending] = {}
@@ -121,12 +125,21 @@ class Jobs:
         if training and not (task.reusable and task.fit in self._fits):
             size += _tokens(training.split)
         self._fits.add(task.fit)
-        task = replace(task, size=size)
+        task = replace(task, size=size, requests=self._rules)
         self._pending[key] = _Pending(task, planned.record.name, dataset.name, system, items)
         return key
 
+    def waiting(self, job: JobRecord) -> list[tuple[Task, int]]:
+        """A job's tasks that have to run, each with how many of its items the store has."""
+        keys = next((keys for record, keys in reversed(self._parts) if record is job), [])
+        pending = filter(None, map(self._pending.get, keys))
+        return [(part.task, part.items.found if part.items else 0) for part in pending]
+
+    def blob(self, name: str) -> bytes:
+        return pickling.dumps(self._data[name]())
+
     def finish(self, executor: Executor, quiet: bool) -> None:
-        blob = lru_cache(maxsize=16)(lambda name: pickling.dumps(self._data[name]()))
+        blob = lru_cache(maxsize=16)(self.blob)
         tasks = [pending.task for pending in self._pending.values()]
         names = {key: pending.name for key, pending in self._pending.items()}
         with Display(names, quiet) as display, closing(executor.run(tasks, blob)) as events:
@@ -140,6 +153,8 @@ class Jobs:
                     display.advance(task.key, news)
                 elif kind == "left":
                     display.expect(news)
+                elif kind == "request":
+                    display.count_request(news)
                 elif kind == "wrote":
                     pending.system.outputs.paths.add(news)
                 elif kind == "item" and pending.items:

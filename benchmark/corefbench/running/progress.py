@@ -23,6 +23,7 @@ class Display:
         self._shares = dict.fromkeys(jobs, 0.0)
         self._finished: Counter[str] = Counter()
         self._left = ""
+        self._sent = self._tokens = self._stored = 0
         self._said: set[str] = set()
         self._started = self._logged = time.monotonic()
         self._bars = Progress(
@@ -46,12 +47,25 @@ class Display:
     ) -> None:
         if not self._bars.disable:
             self._bars.stop()
+        if self._sent or self._stored:
+            self.say(
+                f"Requests: {self._sent:,} sent, for {self._tokens:,} tokens, "
+                f"and {self._stored:,} answered from the store."
+            )
 
     def say(self, text: str) -> None:
         """Print a line once, however many jobs say it."""
         if text not in self._said:
             self._said.add(text)
             self._console.print(text, soft_wrap=True)
+
+    def count_request(self, tokens: int | None) -> None:
+        """`tokens` is None if the store had the answer."""
+        if tokens is None:
+            self._stored += 1
+        else:
+            self._sent += 1
+            self._tokens += tokens
 
     def expect(self, seconds: float) -> None:
         self._left = f", about {_clock(seconds)} left"
@@ -68,6 +82,8 @@ class Display:
         now, done = time.monotonic(), sum(self._done.values())
         text = f"{self._finished.total()}/{len(self._jobs)} jobs, {_clock(now - self._started)}"
         text += self._left
+        if self._sent:
+            text += f", {self._sent:,} requests, {self._tokens:,} tokens"
         self._bars.update(self._whole, completed=done, text=text)
         if self._bars.disable and now - self._logged > 15:
             self._logged = now

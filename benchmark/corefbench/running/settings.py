@@ -65,6 +65,7 @@ class Settings(pydantic.BaseModel):
     seeds: int | None = pydantic.Field(default=None, ge=1, le=1000)
     limit: int | None = pydantic.Field(default=None, ge=1)
     timeout: float | None = pydantic.Field(default=None, gt=0, allow_inf_nan=False)
+    token_budget: int | None = pydantic.Field(default=None, ge=1)
     examples: int = pydantic.Field(default=3, ge=0)
     split: str = "test"
     train_on: str | None = None

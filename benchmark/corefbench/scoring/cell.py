@@ -14,6 +14,7 @@ from corefbench.scoring.attention import Attention
 from corefbench.scoring.clusters import ClusterScores, Scored
 from corefbench.scoring.items import Items
 from corefbench.scoring.predicted_distance import PredictedDistance
+from corefbench.scoring.spending import Spending
 from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample
 from corefbench.store.record import JobRecord, Status, SystemRecord
@@ -40,6 +41,11 @@ class Cell:
     """How many spans, given in characters, were widened to tokens or left unaligned."""
     first_seed: Sequence[Prediction] = ()
     """The predictions of seed 0, for the explorer."""
+    spending: Spending = field(default_factory=Spending)
+    failures: Counter[str] = field(default_factory=Counter)
+    """How many questions or documents failed with each error, summed over seeds."""
+    replies: list[list[str | None]] = field(default_factory=list)
+    """By seed, then by question or document: the raw replies. Empty for a seed without any."""
 
     @property
     def problem(self) -> JobRecord | None:

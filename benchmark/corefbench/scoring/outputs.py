@@ -36,6 +36,10 @@ def judge_outputs(
             chained.append(predictions)
         cell.verdicts.append(verdicts)
         cell.choices.append({i: p.choices for i, p in enumerate(predictions) if p.choices})
+        cell.spending.add([usage for p in predictions for usage in p.usage])
+        cell.failures.update([p.error for p in predictions if p.error is not None])
+        replies = [p.raw for p in predictions]
+        cell.replies.append(replies if any(replies) else [])
         alignment["widened"] += sum([p.widened for p in predictions])
         alignment["unaligned"] += sum([p.unaligned for p in predictions])
     cell.alignment = {count: n / len(jobs) for count, n in alignment.items()}

@@ -80,6 +80,7 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
         "argmax_attention_accuracy": _spread(attention.argmax) if attention else None,
         "distance": None,
         "metrics": {},
+        "usage": cell.spending.totals(),
     }
     if cell.problem:
         return result | {"error": cell.problem.error}
@@ -97,6 +98,7 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
         metrics["conll"] |= {"per_seed": conll.values.tolist(), "interval": _interval(conll)}
     result |= {
         "metrics": metrics,
+        "failed_predictions": cell.failures.total() / len(cell.jobs),
         "errors": None
         if cell.errors is None
         else {kind: {t: cell.errors.get((kind, t), 0.0) for t in TYPES} for kind in KINDS},

@@ -9,6 +9,7 @@ import orjson
 
 from corefbench.data.markup import Markup
 from corefbench.data.prediction import Output, Prediction
+from corefbench.data.usage import Usage
 
 FORMAT = 1
 LARGEST = 1 << 30
@@ -56,6 +57,8 @@ def encode(prediction: Prediction) -> dict[str, Any]:
 def decode(record: dict[str, Any]) -> Prediction:
     if "markup" in record:
         record = record | {"markup": Markup.from_json(record["markup"])}
+    if "usage" in record:
+        record = record | {"usage": tuple(Usage(**usage) for usage in record["usage"])}
     if "gap" in record:
         return Prediction(
             **{name: record[stored] for name, stored, _ in _FIELDS if stored in record}

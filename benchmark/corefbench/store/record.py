@@ -33,6 +33,7 @@ class SystemRecord(BaseModel):
     pretrained_on: str = ""
     languages: list[str] = []
     licence: str = ""
+    prompts: dict[str, str] = {}
     deterministic: bool = False
     aside: bool = False
     """A floor that ran only to show a dataset's shortcuts. It is in no ranking."""

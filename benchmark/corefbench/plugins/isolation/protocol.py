@@ -11,6 +11,7 @@ from corefbench.data.annotation import Annotated
 from corefbench.data.documents import Document, EmptyNode, Question
 from corefbench.data.markup import Mention
 from corefbench.data.prediction import Prediction
+from corefbench.data.usage import Usage
 from corefbench.errors import CorefbenchError, first_fault
 from corefbench.plugins.isolation.child import Child
 
@@ -36,6 +37,8 @@ class Reply(pydantic.BaseModel):
     links: list[tuple[Pair, Pair]] | None = None
     characters: bool = False
     final: bool = False
+    usage: tuple[Usage, ...] = ()
+    raw: str | None = None
 
     def prediction(self) -> Prediction:
         news = {"id", "note", "progress", "protocol"}

@@ -9,7 +9,7 @@ from typing import Any
 from corefbench.data.languages import language_codes
 from corefbench.data.prediction import Output, Per
 from corefbench.errors import CorefbenchError
-from corefbench.plugins.base import saves
+from corefbench.plugins.base import BaseSystem, saves
 from corefbench.plugins.registry import (
     SYSTEMS,
     PluginError,
@@ -19,7 +19,7 @@ from corefbench.plugins.registry import (
     summary,
 )
 from corefbench.plugins.resources import Resources
-from corefbench.plugins.secrets import Secrets, known_secrets, secrets_in
+from corefbench.plugins.secrets import Secrets, known_secrets, secrets_in, secrets_named_by
 from corefbench.running.planning.hashed import Hashed
 from corefbench.running.workers.crashes import failure_of
 from corefbench.running.workers.guard import call_plugin
@@ -44,6 +44,7 @@ class Traits:
     seeds: int
     saves: bool
     resources: Resources
+    plans_requests: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,7 @@ def plan_system(
     known_secrets().add(found.secrets)
     secrets = known_secrets()
     record = found.record.model_copy(update={"options": secrets.hide_in(found.record.options)})
+    record.prompts = secrets.hide_in(record.prompts)
     if found.traits is None or found.declared is None:
         return PlannedSystem(record, failure=found.failure and found.failure.hidden(secrets))
     if card:
@@ -145,7 +147,7 @@ def describe(
     """This runs the plugin's code. `model` has the files of an exported model for it to load."""
     plugin = SYSTEMS.load(source)
     options = parse_options(name, plugin, given)
-    secrets = list(secrets_in(options.model_dump()))
+    secrets = [*secrets_in(options.model_dump()), *secrets_named_by(options.model_dump())]
     record = SystemRecord(
         name=name,
         source=str(source),
@@ -157,6 +159,7 @@ def describe(
         system = build(plugin, options)
         declared = Declared.of(system)
         record.languages = language_codes(system.languages)
+        record.prompts = {str(label): str(text) for label, text in system.shown_prompts.items()}
         if model:
             declared.weights.append(absolute(model))
             if not saves(plugin):
@@ -180,5 +183,6 @@ def describe(
         saves(plugin),
         # A plugin may have an attribute of this name for ends of its own.
         system.resources if isinstance(system.resources, Resources) else Resources(),
+        plans_requests=plugin.planned_requests is not BaseSystem.planned_requests,
     )
     return Description(record, secrets, traits, declared)

@@ -16,6 +16,7 @@ from corefbench.plugins.base import BaseSystem
 from corefbench.plugins.isolation.environment import ENVIRONMENTS
 from corefbench.plugins.registry import SYSTEMS, parse_options
 from corefbench.running.workers.job import build, per_of, predict, seed_globals
+from corefbench.running.workers.requests import Requests
 from corefbench.running.workers.task import Done, Failure, Send, Task, conclude
 from corefbench.running.workers.training import Training, fit_once
 from corefbench.running.workers.watch import Watch, watching
@@ -45,8 +46,14 @@ class Runner:
         if not fitted:
             self.close()
         plugin, watch = self._load(task)
+        if task.requests.dry:
+            return self._count_requests(plugin, task)
+        if budget := task.requests.budget:
+            watch.ignore([budget.ledger.parent])
         with watching(watch):
             try:
+                if self._system:
+                    self._attach_requests(self._system, task)
                 system = self._system or self._start(plugin, task)
                 output = self._predict(system, task, watch, fitted)
                 if system.reusable:
@@ -88,6 +95,7 @@ class Runner:
         seed_globals(task.seed, task.code.versions)
         options = parse_options(str(task.source), plugin, task.options)
         self._system = build(plugin, options, task.seed, self._progress)
+        self._attach_requests(self._system, task)
         if not SYSTEMS.is_built_in(task.source):
             # The key has seed 0's fingerprint, as it was earlier. Looking at a file records it.
             for file in files_in(set(fingerprint_of(self._system)[1]) - set(task.weights)):
@@ -107,6 +115,23 @@ class Runner:
         elif task.train:
             system.fit(self._data[task.train], system.seed)
 
+    def _attach_requests(self, system: BaseSystem, task: Task) -> Requests:
+        requests = Requests(system, task.requests, self._send)
+        system._answer_request = requests.answer
+        return requests
+
+    def _count_requests(self, plugin: type[BaseSystem], task: Task) -> Done:
+        seed_globals(task.seed, task.code.versions)
+        system = build(plugin, parse_options(str(task.source), plugin, task.options), task.seed)
+        requests, inputs = self._attach_requests(system, task), self._data[task.inputs]
+        if task.model:
+            system.load(task.model)
+        elif task.train:
+            system.fit(self._data[task.train], task.seed)
+        items = inputs.documents if per_of(system) == "document" else inputs.questions
+        self._send("planned", requests.count(system.planned_requests(items)))
+        return Done(b"", 0.0)
+
     def _predict(self, system: BaseSystem, task: Task, watch: Watch, fitted: bool) -> Output:
         started = last = time.perf_counter()
         if not fitted:
@@ -119,6 +144,8 @@ class Runner:
         for prediction in predict(system, self._data[task.inputs]):
             if prediction.error:
                 prediction = replace(prediction, error=task.secrets.hide(prediction.error))
+            if prediction.raw:
+                prediction = replace(prediction, raw=task.secrets.hide(prediction.raw))
             if system.independent:
                 now = time.perf_counter()
                 news = {"index": len(predictions), "value": [encode(prediction), now - last]}

@@ -10,6 +10,7 @@ from corefbench.data.prediction import Output
 from corefbench.plugins.registry import SYSTEMS, Source
 from corefbench.plugins.resources import Resources
 from corefbench.plugins.secrets import Secrets, secrets_in
+from corefbench.running.workers.requests import RequestRules
 from corefbench.store.code import Code
 from corefbench.store.packing import pack
 from corefbench.store.reads import Reads
@@ -20,7 +21,9 @@ Send = Callable[[str, Any], None]
 - "progress": the share of the job that is done;
 - "note": a line for the user;
 - "wrote": a path that the job is about to write;
-- "item": JSON of one prediction of an independent system, with its index and any new reads.
+- "item": JSON of one prediction of an independent system, with its index and any new reads;
+- "request": the tokens of a request that was sent, or None for one that the store answered;
+- "planned": in a dry run, how many requests would be sent, and how many the store has.
 """
 
 
@@ -65,6 +68,7 @@ class Task:
     """The GPU that it was given."""
     more: bool = False
     """Its worker's next task needs the same fit."""
+    requests: RequestRules = field(default_factory=RequestRules)
 
     @cached_property
     def system(self) -> object:
@@ -123,5 +127,6 @@ class Failure:
 def conclude(key: str, output: Output, rest: bool = False) -> Done | Failure:
     failed = [prediction for prediction in output.predictions if prediction.error is not None]
     if failed and len(failed) == len(output.predictions) and not rest:
-        return Failure(f"every {output.per} failed; the first: {failed[0].error}")
+        reply = f"; its reply began {failed[0].raw[:200]!r}" if failed[0].raw else ""
+        return Failure(f"every {output.per} failed; the first: {failed[0].error}{reply}")
     return Done(pack(key, output), output.seconds, not all(p.final for p in failed))
