@@ -5,6 +5,7 @@ Resolution" (2013). docs/metric.md has the rules.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from corefbench.data.annotation import Annotated
 from corefbench.data.items import THIRD_PERSON
@@ -20,12 +21,21 @@ _PRONOUNS = THIRD_PERSON | frozenset(
 )
 
 
-def find_errors(entry: Annotated, view: SpanView, given: Predicted) -> list[tuple[str, str]]:
-    """The kind of each error, and the type of its mention."""
-    return [(kind, _type_of(view, place)) for kind, place in _errors(entry, view, given)]
+class Error(NamedTuple):
+    kind: str
+    type: str
+    """Of the mention."""
+    place: Place
+    """The gold mention, or for an extra mention the system's."""
+    given: Place | None = None
+    """For a wrong span: the system's mention."""
 
 
-def _errors(entry: Annotated, view: SpanView, given: Predicted) -> Iterator[tuple[str, Place]]:
+def find_errors(entry: Annotated, view: SpanView, given: Predicted) -> list[Error]:
+    def error(kind: str, place: Place, given: Place | None = None) -> Error:
+        return Error(kind, _type_of(view, place), place, given)
+
+    errors = []
     entity = {span: number for number, chain in enumerate(view.chains) for span in chain}
     # Of rivals we know only that they are outside the chain, so they count as one entity.
     known: dict[Place, int] = {span: -1 for _, gold in entry.examples for span in gold.rivals}
@@ -39,13 +49,14 @@ def _errors(entry: Annotated, view: SpanView, given: Predicted) -> Iterator[tupl
             meant = unfound.match(span, given.heads.get(span))
             if meant in known and meant not in cluster:
                 cluster[meant] = predicted[span]
-                yield "wrong span", meant
+                errors.append(error("wrong span", meant, span))
             elif entry.complete:
-                yield "extra mention", span
-    yield from (("missing mention", span) for span in entity if span not in cluster)
+                errors.append(error("extra mention", span))
+    errors += [error("missing mention", span) for span in entity if span not in cluster]
     in_chains = cluster.keys() & entity.keys()
-    yield from (("split entity", span) for span in _new_parts(in_chains, entity, cluster))
-    yield from (("merged entity", span) for span in _new_parts(cluster, cluster, known))
+    errors += [error("split entity", span) for span in _new_parts(in_chains, entity, cluster)]
+    errors += [error("merged entity", span) for span in _new_parts(cluster, cluster, known)]
+    return errors
 
 
 def _new_parts(

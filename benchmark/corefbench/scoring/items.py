@@ -16,7 +16,7 @@ from corefbench.data.verdict import Verdict
 from corefbench.formats import jsonl
 from corefbench.metrics.settings import Scoring
 from corefbench.scoring.distance import Bins
-from corefbench.scoring.error_kinds import find_errors
+from corefbench.scoring.error_kinds import Error, find_errors
 from corefbench.scoring.gold_mentions import Predicted, view_of
 from corefbench.scoring.judging import Judge, judges_of
 from corefbench.scoring.statistics import Sample
@@ -27,7 +27,7 @@ class Judged(NamedTuple):
     """What is found in the clusters of one document."""
 
     verdicts: list[Verdict]
-    errors: list[tuple[str, str]]
+    errors: list[Error]
 
 
 class Items:

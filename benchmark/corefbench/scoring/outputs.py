@@ -32,7 +32,7 @@ def judge_outputs(
         else:
             judged = list(items.judge_documents(predictions, seen))
             verdicts = [verdict for document in judged for verdict in document.verdicts]
-            errors.update([error for document in judged for error in document.errors])
+            errors.update([(e.kind, e.type) for document in judged for e in document.errors])
             chained.append(predictions)
         cell.verdicts.append(verdicts)
         cell.choices.append({i: p.choices for i, p in enumerate(predictions) if p.choices})
