@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from corefbench.data.annotation import Example
+from corefbench.data.documents import Span
 from corefbench.data.prediction import Prediction
 from corefbench.errors import CorefbenchError
 from corefbench.formats import conll, conllu, gap
@@ -166,9 +167,17 @@ def _prediction(example: Example, answer: Answer) -> Prediction:
     if None in answer:
         # The official rules still count the readable half.
         return Prediction(error="no TRUE or FALSE for it in the file", choices=answer)
-    anaphor, gold = example.question.anaphor, example.gold
-    names = list(gold.rivals)
-    for antecedent in set(gold.chain) - {anaphor}:
-        names.insert("AB".index(gold.slices["GAP answer"]), antecedent)
-    linked = [name for name, said in zip(names, answer, strict=True) if said]
-    return Prediction([[anaphor, *linked]])
+    linked = [name for name, said in zip(candidates(example), answer, strict=True) if said]
+    return Prediction([[example.question.anaphor, *linked]])
+
+
+def candidates(example: Example) -> list[Span]:
+    """An item's annotated mentions but its anaphor: GAP's A and B, or else in document order."""
+    gold = example.gold
+    own = sorted(set(gold.chain) - {example.question.anaphor})
+    match gold.slices.get("GAP answer"):
+        case "A":
+            return [*own, *gold.rivals]
+        case "B" | "neither":
+            return [*gold.rivals, *own]
+    return sorted({*own, *gold.rivals})

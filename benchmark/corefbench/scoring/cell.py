@@ -17,6 +17,7 @@ from corefbench.scoring.predicted_distance import PredictedDistance
 from corefbench.scoring.spending import Spending
 from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample
+from corefbench.scoring.trace import Trace
 from corefbench.store.record import JobRecord, Status, SystemRecord
 
 
@@ -40,12 +41,14 @@ class Cell:
     alignment: dict[str, float] = field(default_factory=dict)
     """How many spans, given in characters, were widened to tokens or left unaligned."""
     first_seed: Sequence[Prediction] = ()
-    """The predictions of seed 0, for the explorer."""
+    """The predictions of seed 0."""
     spending: Spending = field(default_factory=Spending)
     failures: Counter[str] = field(default_factory=Counter)
     """How many questions or documents failed with each error, summed over seeds."""
     replies: list[list[str | None]] = field(default_factory=list)
     """By seed, then by question or document: the raw replies. Empty for a seed without any."""
+    traces: list[Trace] = field(default_factory=list)
+    """By seed. A floor that the user did not name has none."""
 
     @property
     def problem(self) -> JobRecord | None:

@@ -11,6 +11,7 @@ import orjson
 from numpy.typing import NDArray
 
 from corefbench.data.annotation import Split
+from corefbench.data.markup import Place
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
 from corefbench.formats import jsonl
@@ -28,6 +29,10 @@ class Judged(NamedTuple):
 
     verdicts: list[Verdict]
     errors: list[Error]
+    clusters: Sequence[Sequence[Place]]
+    of_items: list[Sequence[Sequence[Place]]]
+    """For each item: the clusters that its verdict is about."""
+    failure: str | None
 
 
 class Items:
@@ -93,7 +98,8 @@ class Items:
             if key not in seen:
                 predicted = self.views[number].predicted(prediction)
                 errors = find_errors(entry, self.views[number], predicted)
-                seen[key] = Judged(_verdicts(judges, prediction, predicted), errors)
+                verdicts, of_items = _verdicts(judges, prediction, predicted)
+                seen[key] = Judged(verdicts, errors, predicted.clusters, of_items, prediction.error)
             yield seen[key]
 
 
@@ -107,12 +113,13 @@ def _without_markup(split: Split) -> list[str]:
 
 def _verdicts(
     judges: Sequence[Judge], prediction: Prediction, predicted: Predicted
-) -> list[Verdict]:
-    verdicts = []
+) -> tuple[list[Verdict], list[Sequence[Sequence[Place]]]]:
+    verdicts, of_items = [], []
     mentions = clusters = None
     for judge in judges:
         if judge.mentions is not mentions:
             mentions = judge.mentions
             clusters = mentions.group(predicted)
         verdicts.append(judge.verdict(prediction, clusters))
-    return verdicts
+        of_items.append(judge.clusters(prediction, clusters))
+    return verdicts, of_items

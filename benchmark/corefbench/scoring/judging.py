@@ -28,6 +28,8 @@ class Judge:
         self.antecedent = mentions.view.span(nearest) if nearest else None
         self.antecedent_is_zero = bool(nearest and is_zero(nearest))
         self.distance = self._distance(nearest)
+        self.places = self._anaphor, nearest, chain
+        """The anaphor, its antecedent and its chain, where a zero is itself and not a word."""
         self._answers: dict[str, Verdict] = {}
 
     def verdict(self, prediction: Prediction, groups: Groups | None = None) -> Verdict:
@@ -42,9 +44,15 @@ class Judge:
             start, end = prediction.antecedent
             place = self.mentions.zero_at.get((start, end), (start, end))
             return self._judge([[self.mentions.match(place)]])
+        return self._judge(self.clusters(prediction, groups))
+
+    def clusters(
+        self, prediction: Prediction, groups: Groups | None = None
+    ) -> Sequence[Sequence[Place]]:
+        """Those that hold the anaphor, with gold mentions in place of the ones that they match."""
         if groups is None:
             groups = self._groups(prediction)
-        return self._judge(groups.get(self._anaphor, []))
+        return groups.get(self._anaphor, ())
 
     def attention_credit(self, hops: Sequence[Sequence[float]]) -> tuple[float, float, float]:
         """Whether the antecedent's sentence has the highest weight.

@@ -8,6 +8,7 @@ from corefbench.scoring.attention import Attention, credits_of
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.clusters import ClusterScores
 from corefbench.scoring.items import Items, Judged
+from corefbench.scoring.trace import Trace
 from corefbench.store.record import JobRecord, SystemRecord
 
 
@@ -26,6 +27,7 @@ def judge_outputs(
     for output in outputs:
         predictions = output.predictions
         cell.first_seed = cell.first_seed or predictions
+        judged: list[Judged] = []
         if output.per == "question":
             verdicts = [j.verdict(p) for j, p in zip(items.judges, predictions, strict=True)]
             credits.append(credits_of(items.judges, predictions))
@@ -35,6 +37,8 @@ def judge_outputs(
             errors.update([(e.kind, e.type) for document in judged for e in document.errors])
             chained.append(predictions)
         cell.verdicts.append(verdicts)
+        if not system.aside:
+            cell.traces.append(Trace.of(items, predictions, judged))
         cell.choices.append({i: p.choices for i, p in enumerate(predictions) if p.choices})
         cell.spending.add([usage for p in predictions for usage in p.usage])
         cell.failures.update([p.error for p in predictions if p.error is not None])
