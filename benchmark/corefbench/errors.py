@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
-
 if TYPE_CHECKING:
     import pydantic
 

@@ -180,3 +180,7 @@ class Dataset(Plugin, ABC):
     def work_of(self, document: Document) -> str:
         """The larger text that a document is a part of. Folds and tests keep it whole."""
         return document.id
+
+    def document_labels(self, document: Document) -> Mapping[str, str]:
+        """What the report breaks the cluster scores down by, such as {"genre": "news"}."""
+        return {}

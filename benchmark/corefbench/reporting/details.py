@@ -18,8 +18,9 @@ from corefbench.reporting.comparisons import comparisons_table
 from corefbench.reporting.corpus import METRICS, PAIRS, precision_and_recall
 from corefbench.reporting.dataset import details_path, used_bins
 from corefbench.reporting.mistakes import mistakes
+from corefbench.reporting.why import breakdowns
 from corefbench.scoring.cell import Cell
-from corefbench.scoring.error_kinds import KINDS, TYPES
+from corefbench.scoring.error_kinds import EXTRA, KINDS, TYPES
 from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
 from corefbench.store.folder import REPORT, slug
@@ -37,6 +38,7 @@ def details(scores: Scores, items: Items) -> Page:
         *_alignment(name, cells),
         *_cluster_metrics(name, cells),
         *_error_kinds(items, cells),
+        *breakdowns(scores, items),
         *mistakes(items, cells, scores.run.record.examples),
         *(_distance(items, cells) if items.judges else ()),
         *_paired_tests(scores, items),
@@ -106,7 +108,7 @@ def _cluster_metrics(name: str, cells: list[Cell]) -> Iterator[Block]:
 
 def _error_kinds(items: Items, cells: list[Cell]) -> Iterator[Block]:
     complete = items.split.complete
-    kinds = [kind for kind in KINDS if complete or kind != "extra mention"]
+    kinds = [kind for kind in KINDS if complete or kind not in EXTRA]
     rows = []
     for cell in cells:
         for kind in kinds if cell.errors is not None else ():
@@ -117,7 +119,8 @@ def _error_kinds(items: Items, cells: list[Cell]) -> Iterator[Block]:
         only = "" if complete else " Only the annotated mentions count."
         yield Table(
             f"{slug(items.name)}-errors",
-            f"Errors by kind and by type of mention.{only}",
+            "Errors by kind and by type of mention. An extra or missing entity counts once for "
+            f"each of its mentions.{only}",
             ["System", "Kind", *TYPES, "all"],
             rows,
             text_columns=2,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from corefbench.reporting import corpus, cost, dataset, macro, markdown, overview, tables
+from corefbench.reporting import corpus, cost, dataset, macro, markdown, overview, tables, why
 from corefbench.reporting.blocks import Block, Code, Figure, Heading, Page, Paragraph, Table
 from corefbench.reporting.details import details
 from corefbench.reporting.explorer import page as explorer
@@ -43,6 +43,7 @@ def _main_page(scores: Scores) -> Iterator[Block]:
     if standard := [*macro.later_tables(scores), *corpus.headline_tables(scores)]:
         yield Heading(2, "Standard metrics")
         yield from standard
+    yield from why.gains(scores)
     yield from overview.problems(scores)
     yield from overview.attention(scores)
     for paper in scores.run.record.papers or ():

@@ -89,6 +89,19 @@ class Results:
         names = ["system", "dataset", "seed", "item", "outcome", "gold_distance", "distance"]
         return _frame(rows, names)
 
+    @property
+    def documents(self) -> "pandas.DataFrame":
+        """CoNLL F1 on each fully annotated document, for each system, as a mean over seeds."""
+        rows = [
+            (system, dataset, document.id, len(document.tokens), score)
+            for (system, dataset), cell in self._scores.cells.items()
+            if cell.clusters
+            for document, score in zip(
+                cell.items.split.documents, cell.clusters.by_document, strict=True
+            )
+        ]
+        return _frame(rows, ["system", "dataset", "document", "tokens", "conll"])
+
     def __repr__(self) -> str:
         """The accuracy table, what went wrong, and the report's path."""
         from corefbench.reporting.terminal import terminal_summary

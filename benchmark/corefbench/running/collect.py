@@ -79,6 +79,7 @@ def _describe(planned: PlannedDataset, trained: bool, settings: Settings) -> Dat
         official_folds=official,
         pooled=list(planned.origin.corpora) if len(planned.origin.corpora) > 1 else [],
         works=planned.works,
+        labels=planned.labels,
         gold_mentions=planned.gold_mentions,
         overlap=overlap(planned.folds),
     )

@@ -12,6 +12,7 @@ from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import OUTCOMES, Verdict
 from corefbench.scoring.attention import Attention
 from corefbench.scoring.clusters import ClusterScores, Scored
+from corefbench.scoring.diagnosis import Diagnosis
 from corefbench.scoring.items import Items
 from corefbench.scoring.predicted_distance import PredictedDistance
 from corefbench.scoring.spending import Spending
@@ -38,6 +39,7 @@ class Cell:
     """The cluster metrics and the corpus's own, where they apply."""
     errors: dict[tuple[str, str], float] | None = None
     """For cluster output: errors by kind and type of mention."""
+    diagnosis: Diagnosis | None = None
     alignment: dict[str, float] = field(default_factory=dict)
     """How many spans, given in characters, were widened to tokens or left unaligned."""
     first_seed: Sequence[Prediction] = ()

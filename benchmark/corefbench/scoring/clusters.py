@@ -27,16 +27,18 @@ class ClusterScores:
     without_singletons: Floats
     links: Floats | None
     """By seed: accepted pairs that are right, gold pairs, accepted pairs."""
+    documents: Floats
+    """As `counts`, but with the parts of a text apart."""
 
     @classmethod
     def of(
         cls,
         entries: Sequence[Annotated],
+        keys: Sequence[Side],
         works: NDArray[np.int64],
         seeds: Sequence[Sequence[Prediction]],
         scoring: Scoring,
     ) -> "ClusterScores":
-        keys = [Side.of(e.document.id, e.document.tokens, e.chains, e.markup) for e in entries]
         linked = replace(scoring, singletons="drop")
         kept, dropped, links = [], [], []
         for predictions in seeds:
@@ -47,12 +49,22 @@ class ClusterScores:
             links.append(np.sum([_links(e, p.links or ()) for e, p in both], axis=0))
         classified = any(p.links is not None for predictions in seeds for p in predictions)
         counts = np.zeros((len(seeds), works.max() + 1, len(kept[0][0])))
-        np.add.at(counts.swapaxes(0, 1), works, np.array(kept).swapaxes(0, 1))
-        return cls(counts, np.array(dropped), np.array(links) if classified else None)
+        documents = np.array(kept)
+        np.add.at(counts.swapaxes(0, 1), works, documents.swapaxes(0, 1))
+        return cls(counts, np.array(dropped), np.array(links) if classified else None, documents)
 
     @cached_property
     def conll(self) -> Sample:
         return Sample.of(self.counts, metrics.conll_f1)
+
+    @cached_property
+    def by_document(self) -> Floats:
+        """Each document's own CoNLL F1, as a mean over seeds."""
+        means: Floats = metrics.conll_f1(self.documents).mean(axis=0)
+        return means
+
+    def conll_on(self, documents: Sequence[int]) -> float:
+        return float(metrics.conll_f1(self.documents[:, documents].sum(axis=1)).mean())
 
     @cached_property
     def summary(self) -> Scored:

@@ -12,6 +12,16 @@ from corefbench.metrics.settings import Scoring
 def count_documents(
     keys: Sequence[Side], predictions: Sequence[Prediction], scoring: Scoring
 ) -> Iterator[Counts]:
+    for key, response in comparable_sides(keys, predictions):
+        if scoring.singletons == "drop":
+            key = replace(key, chains=without_singletons(key.chains))
+            response = replace(response, chains=without_singletons(response.chains))
+        yield count(key.chains, align(key, response, scoring.match, scoring.zeros))
+
+
+def comparable_sides(
+    keys: Sequence[Side], predictions: Sequence[Prediction]
+) -> Iterator[tuple[Side, Side]]:
     """A prediction without clusters, such as a failed one, counts as one without mentions."""
     key_has_nodes = any(key.empty_nodes for key in keys if key.chains)
     response_has_nodes = any(p.markup.empty_nodes for p in predictions if p.markup)
@@ -21,7 +31,4 @@ def count_documents(
             key = key.on_tokens()
         elif not key_has_nodes:
             response = response.on_tokens()
-        if scoring.singletons == "drop":
-            key = replace(key, chains=without_singletons(key.chains))
-            response = replace(response, chains=without_singletons(response.chains))
-        yield count(key.chains, align(key, response, scoring.match, scoring.zeros))
+        yield key, response

@@ -1,11 +1,11 @@
 """What is wrong with predicted clusters, by kind of error and type of mention.
 
 The kinds follow Kummerfeld and Klein, "Error-Driven Analysis of Challenges in Coreference
-Resolution" (2013). docs/metric.md has the rules.
+Resolution" (2013). docs/errors.md has the rules.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from corefbench.data.annotation import Annotated
 from corefbench.data.items import THIRD_PERSON
@@ -13,7 +13,12 @@ from corefbench.data.markup import Place, is_zero
 from corefbench.metrics import without_repeats
 from corefbench.scoring.gold_mentions import Mentions, Predicted, SpanView
 
-KINDS = ("missing mention", "extra mention", "wrong span", "split entity", "merged entity")
+M = TypeVar("M")
+
+WRONG_SPAN, SPLIT, MERGED = "wrong span", "split entity", "merged entity"
+EXTRA = ("extra mention", "extra entity")
+MISSING = ("missing mention", "missing entity")
+KINDS = (WRONG_SPAN, *EXTRA, *MISSING, SPLIT, MERGED)
 TYPES = ("pronoun", "name", "nominal")
 _PRONOUNS = THIRD_PERSON | frozenset(
     """i me my mine myself we us our ours ourselves you your yours yourself yourselves thou thee
@@ -26,14 +31,14 @@ class Error(NamedTuple):
     type: str
     """Of the mention."""
     place: Place
-    """The gold mention, or for an extra mention the system's."""
+    """The gold mention, or for an extra mention or entity the system's."""
     given: Place | None = None
     """For a wrong span: the system's mention."""
 
 
 def find_errors(entry: Annotated, view: SpanView, given: Predicted) -> list[Error]:
     def error(kind: str, place: Place, given: Place | None = None) -> Error:
-        return Error(kind, _type_of(view, place), place, given)
+        return Error(kind, type_of(view, place), place, given)
 
     errors = []
     entity = {span: number for number, chain in enumerate(view.chains) for span in chain}
@@ -49,14 +54,26 @@ def find_errors(entry: Annotated, view: SpanView, given: Predicted) -> list[Erro
             meant = unfound.match(span, given.heads.get(span))
             if meant in known and meant not in cluster:
                 cluster[meant] = predicted[span]
-                errors.append(error("wrong span", meant, span))
-            elif entry.complete:
-                errors.append(error("extra mention", span))
-    errors += [error("missing mention", span) for span in entity if span not in cluster]
+                errors.append(error(WRONG_SPAN, meant, span))
+        if entry.complete:
+            paired = cluster.keys() & predicted.keys() | {e.given for e in errors if e.given}
+            errors += [error(kind, span) for span, kind in unpaired(chains, paired, EXTRA)]
+    errors += [error(kind, span) for span, kind in unpaired(view.chains, cluster, MISSING)]
     in_chains = cluster.keys() & entity.keys()
-    errors += [error("split entity", span) for span in _new_parts(in_chains, entity, cluster)]
-    errors += [error("merged entity", span) for span in _new_parts(cluster, cluster, known)]
+    errors += [error(SPLIT, span) for span in _new_parts(in_chains, entity, cluster)]
+    errors += [error(MERGED, span) for span in _new_parts(cluster, cluster, known)]
     return errors
+
+
+def unpaired(
+    chains: Iterable[Sequence[M]], paired: Container[M], kinds: tuple[str, str]
+) -> Iterator[tuple[M, str]]:
+    """The mentions that the other side lacks. `kinds` is `EXTRA` or `MISSING`."""
+    mention, entity = kinds
+    for chain in chains:
+        left = [member for member in chain if member not in paired]
+        for member in left:
+            yield member, entity if len(left) == len(chain) else mention
 
 
 def _new_parts(
@@ -71,7 +88,7 @@ def _new_parts(
             yield span
 
 
-def _type_of(view: SpanView, place: Place) -> str:
+def type_of(view: SpanView, place: Place) -> str:
     if is_zero(place):
         return "pronoun"
     head, alone = view.head(place), place[1] - place[0] == 1

@@ -15,8 +15,10 @@ from corefbench.data.markup import Place
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import Verdict
 from corefbench.formats import jsonl
+from corefbench.metrics.matching import Side
 from corefbench.metrics.settings import Scoring
 from corefbench.scoring.distance import Bins
+from corefbench.scoring.document_groups import Groups, document_groups
 from corefbench.scoring.error_kinds import Error, find_errors
 from corefbench.scoring.gold_mentions import Predicted, view_of
 from corefbench.scoring.judging import Judge, judges_of
@@ -69,6 +71,15 @@ class Items:
             for label, value in example.gold.slices.items():
                 found[label][value].append(index)
         return {label: dict(sorted(values.items())) for label, values in found.items()}
+
+    @cached_property
+    def keys(self) -> list[Side]:
+        entries = self.split.entries
+        return [Side.of(e.document.id, e.document.tokens, e.chains, e.markup) for e in entries]
+
+    @cached_property
+    def document_groups(self) -> dict[str, Groups]:
+        return document_groups(self.split.documents, self.record.labels)
 
     def same_as(self, other: "Items") -> bool:
         """Whether a score on these can be paired with one on the others."""

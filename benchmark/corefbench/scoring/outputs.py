@@ -7,6 +7,7 @@ from corefbench.data.prediction import Output
 from corefbench.scoring.attention import Attention, credits_of
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.clusters import ClusterScores
+from corefbench.scoring.diagnosis import Diagnosis
 from corefbench.scoring.items import Items, Judged
 from corefbench.scoring.trace import Trace
 from corefbench.store.record import JobRecord, SystemRecord
@@ -20,7 +21,7 @@ def judge_outputs(
     if cell.problem:
         return cell
     split = items.split
-    credits, chained = [], []
+    credits, chained, located = [], [], []
     alignment: Counter[str] = Counter()
     errors: Counter[tuple[str, str]] = Counter()
     seen: dict[tuple[int, bytes], Judged] = {}
@@ -36,6 +37,7 @@ def judge_outputs(
             verdicts = [verdict for document in judged for verdict in document.verdicts]
             errors.update([(e.kind, e.type) for document in judged for e in document.errors])
             chained.append(predictions)
+            located.append((predictions, [document.errors for document in judged]))
         cell.verdicts.append(verdicts)
         if not system.aside:
             cell.traces.append(Trace.of(items, predictions, judged))
@@ -51,6 +53,10 @@ def judge_outputs(
     if chained:
         cell.errors = {error: count / len(chained) for error, count in errors.items()}
     if chained and split.complete:
-        cell.clusters = ClusterScores.of(split.entries, items.works, chained, items.scoring)
+        cell.clusters = ClusterScores.of(
+            split.entries, items.keys, items.works, chained, items.scoring
+        )
         cell.metrics |= cell.clusters.summary
+        if not system.aside:
+            cell.diagnosis = Diagnosis.of(items.keys, items.views, located, items.scoring)
     return cell

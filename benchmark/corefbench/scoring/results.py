@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from corefbench.scoring.cell import Cell
-from corefbench.scoring.error_kinds import KINDS, TYPES
+from corefbench.scoring.error_kinds import EXTRA, KINDS, MISSING, TYPES
 from corefbench.scoring.macro import Macro
 from corefbench.scoring.ranking import MEASURES
 from corefbench.scoring.scores import Scores
@@ -18,7 +18,7 @@ _NOT_RESULTS: Any = {
     "format": True,
     "papers": True,
     "measures": {"__all__": {"scores"}},
-    "datasets": {"__all__": {"works"}},
+    "datasets": {"__all__": {"works", "labels"}},
 }
 
 
@@ -99,9 +99,7 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
     result |= {
         "metrics": metrics,
         "failed_predictions": cell.failures.total() / len(cell.jobs),
-        "errors": None
-        if cell.errors is None
-        else {kind: {t: cell.errors.get((kind, t), 0.0) for t in TYPES} for kind in KINDS},
+        **_errors(cell),
         "alignment": cell.alignment,
         "seconds": sum(job.seconds for job in cell.jobs),
     }
@@ -131,6 +129,31 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
             for label, values in items.slices.items()
         },
     }
+
+
+def _errors(cell: Cell) -> dict[str, Any]:
+    found: dict[str, Any] = dict.fromkeys(["errors", "error_kinds", "gains", "breakdowns"])
+    if cell.errors is not None:
+        kinds = {kind: {t: cell.errors.get((kind, t), 0.0) for t in TYPES} for kind in KINDS}
+        # Programs that read `errors` expect whole entities among the extra and missing mentions.
+        errors = dict(kinds)
+        for mention, entity in (EXTRA, MISSING):
+            whole = errors.pop(entity)
+            errors[mention] = {t: kinds[mention][t] + whole[t] for t in TYPES}
+        found |= {"errors": errors, "error_kinds": kinds}
+    if cell.diagnosis and cell.clusters:
+        found["gains"] = cell.diagnosis.gains
+        found["breakdowns"] = {
+            "mention_type": cell.diagnosis.by_type,
+            "documents": {
+                label: {
+                    value: {"documents": len(members), "conll": cell.clusters.conll_on(members)}
+                    for value, members in groups.items()
+                }
+                for label, groups in cell.items.document_groups.items()
+            },
+        }
+    return found
 
 
 def _interval(sample: Sample) -> list[float] | None:

@@ -124,6 +124,7 @@ def _test_split(path: Path, packed: bytes, dataset: DatasetRecord) -> Split:
         raise _damaged(path) from error
     numbered = all(0 <= work < len(split.entries) for work in dataset.works)
     numbered &= len(dataset.works) in (0, len(split.entries))
+    numbered &= all(len(values) == len(split.entries) for values in dataset.labels.values())
     if len(split.examples) != dataset.items or not numbered or not all(map(_fits, split.entries)):
         raise _damaged(path)
     return split

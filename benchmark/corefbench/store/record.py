@@ -71,6 +71,8 @@ class DatasetRecord(BaseModel):
     gold_mentions: bool = False
     works: list[int] = []
     """For each test document, the number of the text that it is a part of. Empty if none shares."""
+    labels: dict[str, list[str]] = {}
+    """By label, such as genre: each test document's value."""
     overlap: dict[str, float] = {}
     """The percentage of test documents, sentences, words and answers that training has too."""
 

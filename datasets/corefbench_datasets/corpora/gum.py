@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 import corefbench
-from corefbench import Annotated, Dataset, annotate
+from corefbench import Annotated, Dataset, Document, annotate
 from corefbench_datasets.corpora.download import CORPORA, fetch_documents, manifest
 from corefbench_datasets.corpora.order import shuffled
 
@@ -41,6 +41,9 @@ class GUM(Dataset):
         # OntoGUM's files have the same tokens, but neither names nor sentence breaks.
         converted = fetch_documents(f"{folder}/coref/ontogum/conll/{name}.conll" for name in names)
         return [annotate(a.document, b.chains) for a, b in zip(entries, converted, strict=True)]
+
+    def document_labels(self, document: Document) -> dict[str, str]:
+        return {"genre": document.id.split("_")[1]}
 
 
 def _names(split: str) -> list[str]:

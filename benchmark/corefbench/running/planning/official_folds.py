@@ -38,7 +38,11 @@ def pool_folds(folds: Sequence[Loaded], split: str, limit: int | None) -> Planne
         if (tested := test.split.entries[start:end])
     ]
     works = {document: work for fold in folds for document, work in fold.works.items()}
+    labels = {
+        label: {d: value for fold in folds for d, value in fold.labels.get(label, {}).items()}
+        for label in first.labels
+    }
     options = {k: v for k, v in first.about["options"].items() if k not in first.official_folds[0]}
-    origin = replace(first, works=works, about=first.about | {"options": options})
+    origin = replace(first, works=works, labels=labels, about=first.about | {"options": options})
     trained_on = f"{first.name} ({len(folds)} official folds)"
     return PlannedDataset(first.name, origin, Split(entries), test, parts, trained_on)

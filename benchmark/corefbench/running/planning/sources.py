@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from corefbench.data.annotation import Annotated, Split
+from corefbench.data.documents import Document
 from corefbench.errors import CorefbenchError, unknown
 from corefbench.plugins import registry
 from corefbench.plugins.base import Dataset
@@ -39,6 +40,7 @@ class Loaded:
     """Those that were asked for."""
     works: dict[str, str]
     """By document id: the larger text that it is a part of."""
+    labels: dict[str, dict[Document, str]]
     files: bool = False
     """It is the user's files, and no plugin."""
     corpora: Sequence[str] = ()
@@ -144,15 +146,18 @@ def _load(dataset: Dataset, name: str, source: str, wanted: Sequence[str] | None
         if split in names
     }
     works = {}
+    labels: dict[str, dict[Document, str]] = {}
     for entry in (entry for split in splits.values() for entry in split.entries):
         if not isinstance(entry, Annotated):
             raise PluginError(f"load gave a {type(entry).__name__}; make each entry with annotate")
         if (work := str(dataset.work_of(entry.document))) != entry.document.id:
             works[entry.document.id] = work
+        for label, value in dataset.document_labels(entry.document).items():
+            labels.setdefault(str(label), {})[entry.document] = str(value)
     about = {
         "summary": summary(type(dataset)),
         **{fact: str(getattr(dataset, fact)) for fact in ("licence", "credit", "caveat")},
         "options": dataset.options.model_dump(mode="json"),
     }
     secrets = list(secrets_in(dataset.options.model_dump()))
-    return Loaded(name, source, about, secrets, names, splits, works)
+    return Loaded(name, source, about, secrets, names, splits, works, labels)

@@ -38,6 +38,13 @@ class PlannedDataset:
         works = [numbers.setdefault(name, len(numbers)) for name in names]
         return works if len(numbers) < len(works) else []
 
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        return {
+            label: [values.get(document, "none") for document in self.test.split.documents]
+            for label, values in self.origin.labels.items()
+        }
+
 
 def hold_out(
     origin: Loaded, split: str, limit: int | None, training: tuple[str, Hashed] | None
