@@ -65,5 +65,5 @@ def _explained(model: str) -> Iterator[None]:
         cause = str(error).strip().partition("\n")[0]
         raise CorefbenchError(
             f"{model} is not a folder, and cannot be fetched from the Hugging Face hub ({cause}); "
-            "check the name and the network, or set the option model to a folder"
+            "check the name and the network, or give a folder in its place"
         ) from error

@@ -236,7 +236,7 @@ def test_offline_an_uncached_model_fails_at_once_and_says_what_to_do(cli, tmp_pa
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
     done = cli("resolve", "--systems", "hf-qa", STORY, COLUMNS="600", **offline)
     assert done.returncode == 1
-    assert "set the option model to a folder" in done.stdout
+    assert "give a folder in its place" in done.stdout
 
 
 @pytest.mark.slow
