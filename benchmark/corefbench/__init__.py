@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from corefbench.plugins.downloading import download
     from corefbench.plugins.isolation.environment import Environment
     from corefbench.plugins.isolation.system import External, Isolated
-    from corefbench.plugins.measure import Answered, Measure
+    from corefbench.plugins.measure import Answered, MainMeasure, Measure
     from corefbench.reporting.results import Results
     from corefbench.scoring.clusters import score_chains
     from corefbench.scoring.files import score
@@ -39,6 +39,7 @@ else:
         "Environment": "plugins.isolation.environment",
         "External": "plugins.isolation.system",
         "Isolated": "plugins.isolation.system",
+        "MainMeasure": "plugins.measure",
         "Measure": "plugins.measure",
         "Offsets": "formats.layouts",
         "Options": "plugins.base",
@@ -82,6 +83,7 @@ __all__ = [
     "External",
     "Gold",
     "Isolated",
+    "MainMeasure",
     "Markup",
     "Measure",
     "Mention",

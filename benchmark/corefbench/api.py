@@ -182,7 +182,8 @@ def compare(
     `pairs` has the second run's name for each system that was renamed.
     """
     with clear_os_errors():
-        return Changes.between(read_run(Path(before)), read_run(Path(after)), pairs or {})
+        call = partial(call_plugin, timeout=_MEASURE_SECONDS)
+        return Changes.between(read_run(Path(before)), read_run(Path(after)), pairs or {}, call)
 
 
 @_rare_collections()

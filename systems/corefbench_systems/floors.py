@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
-from corefbench import Prediction, Question, System
+from corefbench import Document, DocumentSystem, Prediction, Question, Span, System
 from corefbench_systems.cache_folders import PARSES, SPACY
 from corefbench_systems.syntax import parsing, pipeline
 from corefbench_systems.syntax.lexicon import CITATION_FORM, PARTICIPANTS, PRONOUNS, Agreement
@@ -111,6 +111,80 @@ class GenderRecency(Recency):
 
     def admits(self, form: str, anaphor: Agreement, mention: Mention) -> bool:
         return super().admits(form, anaphor, mention) and _agrees(anaphor, mention)
+
+
+class RandomCandidate(System):
+    """Any of the annotated candidates."""
+
+    needs_candidates = True
+    takes_mentions = True
+    reusable = True
+    seeds = 10
+
+    def predict(self, questions: Sequence[Question]) -> Iterator[Prediction]:
+        for question in questions:
+            draw = random.Random(f"{self.seed} {question.id}")
+            chosen = draw.choice(question.candidates) if question.candidates else None
+            yield Prediction(antecedent=chosen)
+
+
+class ChainFloor(DocumentSystem):
+    """Chains the mentions that have the same label."""
+
+    takes_mentions = True
+    languages = ("en",)
+    deterministic = True
+    reusable = True
+
+    @abstractmethod
+    def labelled(self, document: Document) -> Iterator[tuple[Span, str]]: ...
+
+    def predict(self, documents: Sequence[Document]) -> Iterator[Prediction]:
+        for document in documents:
+            chains: dict[str, list[Span]] = {}
+            for span, label in self.labelled(document):
+                chains.setdefault(label, []).append(span)
+            yield Prediction(list(chains.values()))
+
+
+class PronounClasses(ChainFloor):
+    """One chain each for the forms of "he", "she" and "they", and no other mention."""
+
+    def labelled(self, document: Document) -> Iterator[tuple[Span, str]]:
+        given = None if document.mentions is None else set(document.mentions)
+        for index, token in enumerate(document.tokens):
+            form = CITATION_FORM.get(token.lower())
+            if form in ("he", "she", "they") and (given is None or (index, index + 1) in given):
+                yield Span(index, index + 1), form
+
+
+class StringMatch(ChainFloor):
+    """Mentions with the same words are a chain."""
+
+    needs = pipeline.NEEDS
+    cache_folders = (SPACY, PARSES)
+
+    def fingerprint(self) -> object:
+        return parsing.fingerprint()
+
+    def prepare(self) -> None:
+        pipeline.locate(pipeline.SMALL)
+
+    def label(self, words: str) -> str:
+        return words.casefold()
+
+    def labelled(self, document: Document) -> Iterator[tuple[Span, str]]:
+        spans = document.mentions
+        if spans is None:
+            spans = tuple(dict.fromkeys(mention.span for mention in mentions_of(document)))
+        return ((span, self.label(document.text_of(span))) for span in spans)
+
+
+class OneCluster(StringMatch):
+    """All the mentions of a document are one chain."""
+
+    def label(self, words: str) -> str:
+        return ""
 
 
 def _position(mention: Mention) -> tuple[int, int]:

@@ -172,6 +172,9 @@ class Dataset(Plugin, ABC):
     """For `--folds official`: the options that select each of its makers' folds."""
     measures: ClassVar[tuple[type[Measure], ...]] = ()
     """Scores of its own. Installed measures need no mention here."""
+    main_measure: str = ""
+    """What the report leads with: "conll", "accuracy", "anchored_accuracy" or the name of a
+    `MainMeasure`. By default it follows from the annotation and the measures that apply."""
 
     @abstractmethod
     def load(self, split: str) -> Iterable[Annotated]:

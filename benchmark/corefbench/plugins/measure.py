@@ -38,3 +38,21 @@ class Measure(ABC):
     @abstractmethod
     def score(self, items: Sequence[Answered]) -> Mapping[str, float]:
         """The scores of one system with one seed. NaN stands for one that is not defined."""
+
+
+class MainMeasure(Measure):
+    """A measure with one percentage that the report leads with, and gives intervals and tests.
+
+    They need that score with each document left out, so it is given by counts that add up.
+    """
+
+    main_title: ClassVar[str] = ""
+    """What to call that score in a sentence. By default, the measure's title."""
+
+    @abstractmethod
+    def counts(self, item: Answered) -> Sequence[float]:
+        """What one item adds to each count."""
+
+    @abstractmethod
+    def main_score(self, sums: Sequence[float]) -> float:
+        """From 0 to 100, for the sums of those counts over any documents."""

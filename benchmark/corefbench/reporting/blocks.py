@@ -7,6 +7,9 @@ from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample, interval
 from corefbench.store.record import SystemRecord
 
+LEVEL_MARK = "≈"
+"""After a score that cannot be told from the best. Bold would pass it off as the best."""
+
 
 @dataclass(frozen=True)
 class Strong:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from corefbench.reporting.blocks import Inline, Strong, Table, p_text, spread_text
+from corefbench.reporting.blocks import LEVEL_MARK, Inline, Strong, Table, p_text, spread_text
 from corefbench.scoring.ranking import Comparison, Ranking
 from corefbench.scoring.spread import Spread
 
@@ -13,11 +13,13 @@ def ranked_text(ranking: Ranking, system: str) -> Inline:
     if system not in ranking.samples:
         return "–"
     text = spread_text(Spread(ranking.samples[system].values.tolist()))
-    return Strong(text) if system in ranking.marked else text
+    if system in ranking.marked:
+        return Strong(text)
+    return f"{text} {LEVEL_MARK}" if system in ranking.level else text
 
 
 def bold_means(baseline: str | None) -> str:
-    marked = "the best and those that cannot be told from it"
+    marked = f"the highest score, and {LEVEL_MARK} one that cannot be told from it"
     if baseline:
         marked = f"those that are significantly above {baseline}"
     return f"Bold marks {marked} (paired tests with Holm's correction, at 5%)."

@@ -71,7 +71,7 @@ def _overlap(items: Items) -> str:
 def used_bins(items: Items, cells: list[Cell]) -> list[int]:
     """The bins that hold anything, and always `none`."""
     totals = items.gold_histogram + sum(cell.distance.histogram for cell in cells)
-    return [*np.flatnonzero(totals[:-1]).tolist(), len(totals) - 1]
+    return sorted({*np.flatnonzero(totals).tolist(), items.bins.none})
 
 
 def _distances(scores: Scores, items: Items, cells: list[Cell]) -> Iterator[Block]:

@@ -15,7 +15,11 @@ from numpy.typing import NDArray
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 _MARKERS = "osD^vPX<>*h"
 _DASHES = ["-", "--", ":"]
-_SPECIAL_BINS = {"none": ("#d9d9d9", "//"), "cataphora": ("#f4c9a8", "..")}
+_SPECIAL_BINS = {
+    "none": ("#d9d9d9", "//"),
+    "cataphora": ("#f4c9a8", ".."),
+    "neither": ("#c9c2e6", "xx"),
+}
 _MOST_SHADES = 12
 """More bins than this cannot be told apart by shade, nor all be named along an axis."""
 
@@ -122,7 +126,7 @@ def _places(labels: Sequence[str]) -> NDArray[np.float64]:
     distances = [int(label.rstrip("+")) for label in labels if label not in _SPECIAL_BINS]
     first, last = min(distances, default=0), max(distances, default=0)
     apart = max(1, (last - first) / 9)
-    special = {"cataphora": first - apart, "none": last + apart}
+    special = {"cataphora": first - apart, "none": last + apart, "neither": last + 2 * apart}
     return np.array([special[x] if x in special else int(x.rstrip("+")) for x in labels], float)
 
 

@@ -26,6 +26,13 @@ def _result(result: Mapping[str, Any]) -> dict[str, Any]:
         row |= _headline("accuracy", accuracy["mean"], accuracy)
     if conll:
         row |= _headline("conll", conll["f1"], conll)
+    if anchored := result["anchored_accuracy"]:
+        row |= _headline("anchored_accuracy", anchored["mean"], anchored)
+    row["main_measure"] = result["main_measure"]
+    if main := result["main"]:
+        row |= _headline("main", main["mean"], main)
+    row["candidates"] = result["candidates"]
+    row["notes"] = "; ".join(result.get("caveats", {}).values()) or None
     row |= _metrics(result["metrics"])
     for key in ("attention_accuracy", "last_hop_attention_accuracy", "argmax_attention_accuracy"):
         if result[key]:

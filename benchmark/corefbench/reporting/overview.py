@@ -18,7 +18,7 @@ from corefbench.reporting.blocks import (
     spread_text,
     system_label,
 )
-from corefbench.reporting.comparisons import bold_means
+from corefbench.reporting.comparisons import bold_means, ranked_text
 from corefbench.reporting.cost import cost_notes, cost_tables
 from corefbench.reporting.lead import findings, macro_finding
 from corefbench.reporting.matching_notes import matching_notes
@@ -69,8 +69,7 @@ def accuracy_table(scores: Scores) -> Table:
             return cell.status
         if not cell.items.judges:
             return "no items"
-        text = spread_text(cell.accuracy)
-        return Strong(text) if cell.system.name in scores.ranking(cell.items).marked else text
+        return ranked_text(scores.ranking(cell.items), cell.system.name)
 
     rows = _rows(scores, accuracy)
     for row, system in zip(rows, scores.systems, strict=True):

@@ -46,6 +46,9 @@ class Results:
                     "attention_accuracy": (result["attention_accuracy"] or {}).get("mean"),
                     "total_variation": (result["distance"] or {}).get("total_variation"),
                     "error": result.get("error"),
+                    "anchored_accuracy": (result["anchored_accuracy"] or {}).get("mean"),
+                    "main_measure": result["main_measure"],
+                    "main": (result["main"] or {}).get("mean"),
                 }
                 for result in self.json["results"]
             ]

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from corefbench.reporting.blocks import Inline, Strong, Table, plain
+from corefbench.reporting.blocks import LEVEL_MARK, Inline, Strong, Table, plain
 
 _NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?")
 _LATEX = {
@@ -26,6 +26,8 @@ _LATEX = {
     "×": r"$\times$",
     "³": r"$^3$",
     "†": r"\dag{}",
+    "‡": r"\ddag{}",
+    "≈": r"$\approx$",
     "–": "{--}",
     "—": "{---}",
     "’": "{'}",
@@ -57,6 +59,8 @@ def _csv(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def _csv_cell(text: str, numeric: bool) -> str:
+    # Like bold, the mark is left out, so that a spreadsheet gets a number.
+    text = text.removesuffix(f" {LEVEL_MARK}") if numeric else text
     return text.replace(",", "") if numeric and _NUMBER.fullmatch(text) else _csv_text(text)
 
 

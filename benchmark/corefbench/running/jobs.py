@@ -229,6 +229,8 @@ def _tokens(split: Split) -> int:
 def _unsupported(planned: PlannedSystem, dataset: PlannedDataset) -> str:
     if planned.runnable is None:
         return "no file of its predictions was given for it"
+    if dataset.name in planned.skipped:
+        return "this floor would show nothing there"
     traits = planned.runnable.traits
     needs_items = traits.per == "question"
     if reason := unsupported_data(planned.record.languages, needs_items, dataset.test.split):

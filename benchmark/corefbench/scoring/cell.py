@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from corefbench.data.prediction import Prediction
 from corefbench.data.verdict import OUTCOMES, Verdict
+from corefbench.metrics import conll_f1
 from corefbench.scoring.attention import Attention
 from corefbench.scoring.clusters import ClusterScores, Scored
 from corefbench.scoring.diagnosis import Diagnosis
@@ -33,6 +34,10 @@ class Cell:
     """By seed, then by item."""
     choices: list[dict[int, Sequence[bool | None]]] = field(default_factory=list)
     """By seed, then by item: what the partly readable rows of an answer file say."""
+    anchored: list[list[bool]] = field(default_factory=list)
+    """By seed, then by item: whether it is right by anchored accuracy."""
+    samples: dict[str, Sample] = field(default_factory=dict)
+    """The main score of each plugin's measure that has one."""
     attention: Attention | None = None
     clusters: ClusterScores | None = None
     metrics: Scored = field(default_factory=dict)
@@ -71,6 +76,19 @@ class Cell:
     @cached_property
     def sample(self) -> Sample:
         return self.items.share(self.correct)
+
+    @cached_property
+    def anchored_sample(self) -> Sample | None:
+        counted = self.items.anchors.counted
+        return self.items.share(np.array(self.anchored), counted) if counted.any() else None
+
+    @cached_property
+    def conll_without_singletons(self) -> Sample | None:
+        if self.clusters is None:
+            return None
+        by_document, counts = self.clusters.without_singletons, np.zeros_like(self.clusters.counts)
+        np.add.at(counts.swapaxes(0, 1), self.items.works, by_document.swapaxes(0, 1))
+        return Sample.of(counts, conll_f1)
 
     @cached_property
     def distance(self) -> PredictedDistance:

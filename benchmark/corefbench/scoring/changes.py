@@ -1,12 +1,13 @@
 """`corefbench compare`: what changed between two runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from corefbench.errors import CorefbenchError, unknown
 from corefbench.scoring.cell import Cell
-from corefbench.scoring.ranking import MEASURES, Comparison, compare_all
+from corefbench.scoring.measures import Call, add_measures
+from corefbench.scoring.ranking import Comparison, compare_all, sample_of
 from corefbench.scoring.scores import Scores, score_run
 from corefbench.scoring.statistics import Sample
 from corefbench.store.record import MACRO, Run
@@ -42,9 +43,11 @@ class Changes:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def between(cls, first: Run, second: Run, renamed: Mapping[str, str]) -> Self:
+    def between(cls, first: Run, second: Run, renamed: Mapping[str, str], call: Call) -> Self:
         """`renamed` has the second run's name for systems of the first."""
         before, after = score_run(first.scored_by(second.scoring)), score_run(second)
+        for scores in (before, after):
+            add_measures(scores, call, {})
         names = _names(before, after, renamed)
         had = {key: cell for key, cell in before.cells.items() if cell.status == "ok"}
         sought = {(names[system], dataset) for system, dataset in had}
@@ -55,7 +58,8 @@ class Changes:
             )
         found: list[_Pair | str] = []
         for (system, dataset), old in had.items():
-            found += _pair_cells(old, after.cells.get((names[system], dataset)))
+            measures = dict.fromkeys(["accuracy", "conll", before.main_measure(old.items)])
+            found += _pair_cells(old, after.cells.get((names[system], dataset)), [*measures])
         found += _pair_macros(before, after, names)
         pairs = [pair for pair in found if isinstance(pair, _Pair)]
         tests = compare_all([("after", "before", pair.after, pair.before) for pair in pairs])
@@ -93,7 +97,7 @@ def _names(before: Scores, after: Scores, renamed: Mapping[str, str]) -> dict[st
     return {name: renamed.get(name, name) for name in earlier}
 
 
-def _pair_cells(old: Cell, new: Cell | None) -> Iterator[_Pair | str]:
+def _pair_cells(old: Cell, new: Cell | None, measures: Sequence[str]) -> Iterator[_Pair | str]:
     """A pair for each measure, or in words why there is none."""
     system, dataset = old.system.name, old.items.name
     if new is None:
@@ -103,8 +107,8 @@ def _pair_cells(old: Cell, new: Cell | None) -> Iterator[_Pair | str]:
     elif not old.items.same_as(new.items):
         yield f"{system} on {dataset} was tested on other items or other mentions"
     else:
-        for measure, sample_of in MEASURES.items():
-            first, second = sample_of(old), sample_of(new)
+        for measure in measures:
+            first, second = sample_of(old, measure), sample_of(new, measure)
             if first and second and not first.testable and second.mean < first.mean:
                 yield (
                     f"{system} on {dataset} fell from {first.mean:.2f} to "
@@ -113,7 +117,8 @@ def _pair_cells(old: Cell, new: Cell | None) -> Iterator[_Pair | str]:
             elif first and second:
                 yield _Pair(system, dataset, measure, first, second)
             elif first:
-                yield f"{system} on {dataset} gives no clusters any more"
+                lacks = "gives no clusters" if measure == "conll" else f"has no {measure} score"
+                yield f"{system} on {dataset} {lacks} any more"
 
 
 def _pair_macros(before: Scores, after: Scores, names: Mapping[str, str]) -> Iterator[_Pair]:

@@ -14,17 +14,50 @@ class Bins:
     """Cataphora, each distance below `tail`, `tail` or more, and none."""
 
     tail: int
+    neither: bool = False
+    """There is a last, gold bin for the items that have no annotated antecedent."""
 
     @classmethod
     def for_gold(cls, distances: Sequence[int]) -> "Bins":
         """The tail holds at most 1% of the gold distances, and depends on no system."""
-        return cls(max(5, int(np.percentile(distances or [0], 99, method="higher")) + 1))
+        tail = max(5, int(np.percentile(distances or [0], 99, method="higher")) + 1)
+        return cls(tail, NO_DISTANCE in distances)
 
     @property
     def labels(self) -> list[str]:
-        return ["cataphora", *map(str, range(self.tail)), f"{self.tail}+", "none"]
+        labels = ["cataphora", *map(str, range(self.tail)), f"{self.tail}+", "none"]
+        return [*labels, "neither"] if self.neither else labels
+
+    @property
+    def none(self) -> int:
+        return self.tail + 2
 
     def index(self, distances: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
         values = np.asarray(distances, dtype=np.int64)
         bins = np.minimum(values, self.tail) - CATAPHORA
-        return np.where(values == NO_DISTANCE, self.tail + 2, bins)
+        return np.where(values == NO_DISTANCE, self.none, bins)
+
+    def gold_index(self, distances: Sequence[int]) -> NDArray[np.int64]:
+        bins = self.index(distances)
+        return np.where(bins == self.none, self.none + 1, bins)
+
+    def pooled(self, histogram: Sequence[int], least: int) -> dict[str, list[int]]:
+        """The bins that hold items, by label. Neighbouring distances are pooled to hold `least`.
+
+        A bin that is no distance has no neighbour, and may hold fewer.
+        """
+        pools: list[list[int]] = []
+        for index in filter(histogram.__getitem__, range(1, self.none)):
+            if not pools or sum(histogram[i] for i in pools[-1]) >= least:
+                pools.append([])
+            pools[-1].append(index)
+        if pools[1:] and sum(histogram[i] for i in pools[-1]) < least:
+            pools[-2:] = [pools[-2] + pools[-1]]
+        pools += [[i] for i, n in enumerate(histogram) if n and not 0 < i < self.none]
+        return {self._label(pool): pool for pool in sorted(pools)}
+
+    def _label(self, pool: Sequence[int]) -> str:
+        first, last = self.labels[pool[0]], self.labels[pool[-1]]
+        if first == last:
+            return first
+        return f"{first}+" if last.endswith("+") else f"{first}–{last}"

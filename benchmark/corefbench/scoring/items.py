@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from corefbench.data.annotation import Split
 from corefbench.data.markup import Place
 from corefbench.data.prediction import Prediction
-from corefbench.data.verdict import Verdict
+from corefbench.data.verdict import NO_DISTANCE, Verdict
 from corefbench.formats import jsonl
 from corefbench.metrics.matching import Side
 from corefbench.metrics.settings import Scoring
+from corefbench.scoring.anchors import Anchors, anchored_in
 from corefbench.scoring.distance import Bins
 from corefbench.scoring.document_groups import Groups, document_groups
 from corefbench.scoring.error_kinds import Error, find_errors
@@ -35,6 +36,7 @@ class Judged(NamedTuple):
     of_items: list[Sequence[Sequence[Place]]]
     """For each item: the clusters that its verdict is about."""
     failure: str | None
+    anchored: list[bool]
 
 
 class Items:
@@ -53,15 +55,23 @@ class Items:
         self.works = np.array(record.works or range(len(split.entries)))
         """For each document, its text. The parts of a text are not independent."""
         of_items = np.repeat(self.works, [len(judges) for judges in self.by_document])
-        _, self._work_of_item, self.sizes = np.unique(
+        _, self.work_of_item, self.sizes = np.unique(
             of_items, return_inverse=True, return_counts=True
         )
         labels = [set(gold.slices) for _, gold in split.examples]
         self.labels = set.intersection(*labels) if labels else set()
         """The slice labels that every item has."""
         self.bins = Bins.for_gold(distances)
-        self.gold_bins = self.bins.index(distances)
+        self.gold_bins = self.bins.gold_index(distances)
         self.gold_histogram = np.bincount(self.gold_bins, minlength=len(self.bins.labels))
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(self.judges)
+
+    @cached_property
+    def with_antecedent(self) -> NDArray[np.bool_]:
+        return np.asarray(self.distances != NO_DISTANCE)
 
     @cached_property
     def slices(self) -> dict[str, dict[str, list[int]]]:
@@ -94,10 +104,14 @@ class Items:
         headless = self.scoring.match == "exact"
         return older and headless and _without_markup(self.split) == _without_markup(other.split)
 
-    def share(self, hits: NDArray[Any]) -> Sample:
-        """From a whole number for each seed and item."""
-        sums = [np.bincount(self._work_of_item, seed) for seed in hits]
-        return Sample.share(np.array(sums, dtype=np.int64), self.sizes)
+    def share(self, hits: NDArray[Any], among: NDArray[np.bool_] | None = None) -> Sample:
+        """From a whole number for each seed and item. `among` has the items that count."""
+        works, sizes = self.work_of_item, self.sizes
+        if among is not None:
+            _, works, sizes = np.unique(works[among], return_inverse=True, return_counts=True)
+            hits = hits[:, among]
+        sums = [np.bincount(works, seed) for seed in hits]
+        return Sample.share(np.array(sums, dtype=np.int64), sizes)
 
     def judge_documents(
         self, predictions: Sequence[Prediction], seen: dict[tuple[int, bytes], Judged]
@@ -110,7 +124,8 @@ class Items:
                 predicted = self.views[number].predicted(prediction)
                 errors = find_errors(entry, self.views[number], predicted)
                 verdicts, of_items = _verdicts(judges, prediction, predicted)
-                seen[key] = Judged(verdicts, errors, predicted.clusters, of_items, prediction.error)
+                found = verdicts, errors, predicted.clusters, of_items
+                seen[key] = Judged(*found, prediction.error, anchored_in(judges, of_items))
             yield seen[key]
 
 

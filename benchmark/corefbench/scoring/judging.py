@@ -20,15 +20,15 @@ class Judge:
         """`chain` is the gold chain, in document order."""
         self.example = example
         self.mentions = mentions
-        self._chain = chain
-        self._complete = complete
+        self.chain = chain
+        self.complete = complete
         self._document = example.question.document
-        self._anaphor = _anaphor(example)
+        self.anaphor = _anaphor(example)
         nearest = self._nearest([chain])
         self.antecedent = mentions.view.span(nearest) if nearest else None
         self.antecedent_is_zero = bool(nearest and is_zero(nearest))
         self.distance = self._distance(nearest)
-        self.places = self._anaphor, nearest, chain
+        self.places = self.anaphor, nearest, chain
         """The anaphor, its antecedent and its chain, where a zero is itself and not a word."""
         self._answers: dict[str, Verdict] = {}
 
@@ -52,7 +52,7 @@ class Judge:
         """Those that hold the anaphor, with gold mentions in place of the ones that they match."""
         if groups is None:
             groups = self._groups(prediction)
-        return groups.get(self._anaphor, ())
+        return groups.get(self.anaphor, ())
 
     def attention_credit(self, hops: Sequence[Sequence[float]]) -> tuple[float, float, float]:
         """Whether the antecedent's sentence has the highest weight.
@@ -76,7 +76,7 @@ class Judge:
         if self.mentions.view.zeros:
             asked, zero_at = self.example.question.anaphor, self.mentions.zero_at
             clusters = [
-                [self._anaphor if place == asked else zero_at.get(place, place) for place in c]
+                [self.anaphor if place == asked else zero_at.get(place, place) for place in c]
                 for c in predicted.clusters
             ]
             predicted = predicted._replace(clusters=clusters)
@@ -84,22 +84,22 @@ class Judge:
 
     def _judge(self, clusters: Sequence[Sequence[Place]]) -> Verdict:
         """An anaphor that is put in several clusters belongs to their union."""
-        if self._complete:
+        if self.complete:
             choice = self._nearest(clusters)
             if choice is None:
                 return Verdict("none")
-            right = choice < self._anaphor and self._in_chain(choice)
+            right = choice < self.anaphor and self.in_chain(choice)
             return self._verdict("correct" if right else "wrong", choice)
 
-        others = {place for cluster in clusters for place in cluster} - {self._anaphor}
+        others = {place for cluster in clusters for place in cluster} - {self.anaphor}
         # Gold distance is measured to annotated mentions, so predicted distance is too.
         annotated = others & self.mentions.heads.keys()
-        rivals = sum(not self._in_chain(place) for place in annotated)
+        rivals = sum(not self.in_chain(place) for place in annotated)
         outcome: Outcome
         if rivals < len(annotated):
             outcome = "merged" if rivals else "correct"
         elif self.antecedent is None and not rivals:
-            return Verdict("correct")
+            outcome = "correct"
         else:
             outcome = "wrong" if others else "none"
         return self._verdict(outcome, self._nearest([sorted(annotated or others)]), rivals)
@@ -122,27 +122,27 @@ class Judge:
         chosen = [[self.mentions.zero_at.get(choice, choice)]] if choice else []
         return self._judge(chosen)._replace(said=answer)
 
-    def _in_chain(self, place: Place) -> bool:
-        return bisect_left(self._chain, place) < bisect_right(self._chain, place)
+    def in_chain(self, place: Place) -> bool:
+        return bisect_left(self.chain, place) < bisect_right(self.chain, place)
 
     def _nearest(self, groups: Iterable[Sequence[Place]]) -> Place | None:
         """In these sorted lists, the nearest earlier mention, or failing that the nearest later."""
         earlier: list[Place] = []
         later: list[Place] = []
         for group in groups:
-            if before := bisect_left(group, self._anaphor):
+            if before := bisect_left(group, self.anaphor):
                 earlier.append(group[before - 1])
-            elif (after := bisect_right(group, self._anaphor)) < len(group):
+            elif (after := bisect_right(group, self.anaphor)) < len(group):
                 later.append(group[after])
         return max(earlier) if earlier else min(later, default=None)
 
     def _distance(self, mention: Place | None) -> int:
         if mention is None:
             return NO_DISTANCE
-        if mention > self._anaphor:
+        if mention > self.anaphor:
             return CATAPHORA
         sentence_of = self._document.sentence_of
-        return sentence_of(round(self._anaphor[0])) - sentence_of(max(round(mention[0]), 0))
+        return sentence_of(round(self.anaphor[0])) - sentence_of(max(round(mention[0]), 0))
 
 
 def _anaphor(example: Example) -> Place:

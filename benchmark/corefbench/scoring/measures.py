@@ -8,15 +8,21 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from corefbench.data.annotation import Example
 from corefbench.data.verdict import Verdict
 from corefbench.errors import CorefbenchError
 from corefbench.metrics import Counts, summarise
-from corefbench.plugins.measure import Answered, Measure
+from corefbench.plugins.measure import Answered, MainMeasure, Measure
 from corefbench.plugins.registry import DATASETS, MEASURES, Registry, Source
+from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
+from corefbench.scoring.ranking import TITLES
 from corefbench.scoring.scores import Scores
-from corefbench.store.record import MeasureRecord
+from corefbench.scoring.statistics import Sample
+from corefbench.store.record import MeasureRecord, SampleRecord
 
 Call = Callable[[Registry[Any], Source, Callable[[], Any]], Any]
 """Calls a function that runs a plugin's code, where that cannot end or hang the run."""
@@ -49,9 +55,26 @@ class _Origin:
                 raise CorefbenchError(f"{measure!r} is not a subclass of corefbench.Measure")
         return [(_name(measure), set(measure.slices)) for measure in measures]
 
-    def apply(self, index: int, *arguments: Any) -> MeasureRecord:
+    def apply(
+        self,
+        index: int,
+        dataset: str,
+        examples: Sequence[Example],
+        works: NDArray[np.int64],
+        systems: Mapping[str, Sequence[Answers]],
+        floors: Mapping[str, Sequence[Answers]],
+    ) -> MeasureRecord:
+        """`works` has each item's text. The floors get only a main score."""
         try:
-            return apply_measure(self.load()[index], *arguments)
+            measure = self.load()[index]
+            record = apply_measure(measure, dataset, examples, systems)
+            if issubclass(measure, MainMeasure):
+                if record.name in TITLES:
+                    raise CorefbenchError("its name is that of a built-in measure; give it another")
+                record.main_title = measure.main_title or record.title
+                for system, seeds in {**systems, **floors}.items():
+                    record.samples[system] = _main_sample(measure(), examples, works, seeds)
+            return record
         except CorefbenchError:
             raise
         except Exception as error:
@@ -85,6 +108,23 @@ def apply_measure(
     )
 
 
+def _main_sample(
+    measure: MainMeasure,
+    examples: Sequence[Example],
+    works: NDArray[np.int64],
+    seeds: Sequence[Answers],
+) -> SampleRecord:
+    by_item = np.array([list(map(measure.counts, _answered(examples, *seed))) for seed in seeds])
+    counts = np.zeros((len(seeds), works.max() + 1, by_item.shape[2]))
+    np.add.at(counts.swapaxes(0, 1), works, by_item.swapaxes(0, 1))
+    sample = Sample.of(
+        counts, lambda sums: np.array([list(map(measure.main_score, s)) for s in sums.tolist()])
+    )
+    if not (np.isfinite(sample.influence).all() and (abs(sample.values - 50) <= 50).all()):
+        raise CorefbenchError("main_score should give a number from 0 to 100 for any documents")
+    return SampleRecord(values=sample.values.tolist(), influence=sample.influence.tolist())
+
+
 def add_measures(scores: Scores, call: Call, own: Mapping[str, Source]) -> None:
     """Put the measures' scores in the run's record and in its cells.
 
@@ -109,6 +149,19 @@ def add_measures(scores: Scores, call: Call, own: Mapping[str, Source]) -> None:
             if cell and measure.name not in _TAKEN:
                 figures = {name: math.nan if v is None else v for name, v in values.items()}
                 cell.metrics[measure.name] = figures
+        for cell in (*scores.cells.values(), *scores.aside):
+            if cell.items.name == measure.dataset and cell.system.name in measure.samples:
+                cell.samples[measure.name] = _sample(measure, cell)
+        if not measure.own:
+            measure.samples = {}
+
+
+def _sample(measure: MeasureRecord, cell: Cell) -> Sample:
+    kept = measure.samples[cell.system.name]
+    lengths = [len(kept.values), *map(len, kept.influence)]
+    if lengths != [len(cell.jobs), *[len(cell.items.sizes)] * len(cell.jobs)]:
+        raise CorefbenchError(f"the run's record is damaged: {measure.name} on {measure.dataset}")
+    return Sample(np.array(kept.values), np.array(kept.influence))
 
 
 def _measured(
@@ -122,15 +175,17 @@ def _measured(
         return
     for index, (name, labels) in enumerate(needs):
         for items in (items for items in datasets if labels <= items.labels):
-            answers = {
-                cell.system.name: list(zip(cell.verdicts, cell.choices, strict=True))
-                for cell in scores.scored(items)
-            }
-            apply = partial(origin.apply, index, items.name, items.split.examples, answers)
+            data = items.name, items.split.examples, items.work_of_item
+            answers = _answers(scores.scored(items)), _answers(scores.floors(items))
+            apply = partial(origin.apply, index, *data, *answers)
             try:
                 yield call(origin.registry, origin.source, apply)
             except CorefbenchError as error:
                 yield MeasureRecord(name=name, dataset=items.name, error=str(error))
+
+
+def _answers(cells: Sequence[Cell]) -> dict[str, list[Answers]]:
+    return {c.system.name: list(zip(c.verdicts, c.choices, strict=True)) for c in cells}
 
 
 def _name(measure: type[Measure]) -> str:

@@ -31,11 +31,13 @@ def judge_outputs(
         judged: list[Judged] = []
         if output.per == "question":
             verdicts = [j.verdict(p) for j, p in zip(items.judges, predictions, strict=True)]
+            cell.anchored.append(items.anchors.of_answers(predictions, verdicts))
             credits.append(credits_of(items.judges, predictions))
         else:
             judged = list(items.judge_documents(predictions, seen))
             verdicts = [verdict for document in judged for verdict in document.verdicts]
             errors.update([(e.kind, e.type) for document in judged for e in document.errors])
+            cell.anchored.append([hit for document in judged for hit in document.anchored])
             chained.append(predictions)
             located.append((predictions, [document.errors for document in judged]))
         cell.verdicts.append(verdicts)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corefbench.scoring.items import Items
-from corefbench.scoring.statistics import Floats
+from corefbench.scoring.statistics import Floats, Sample
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,17 @@ class PredictedDistance:
 
     @property
     def total_variation(self) -> float:
-        """The percentage of items that would have to change bin for the histograms to agree."""
-        gaps = np.abs(self.histogram - self.items.gold_histogram)
-        return float(50 * gaps.sum() / len(self.items.judges))
+        """The percentage of items that would have to change bin for the histograms to agree.
+
+        Only the items that have a gold antecedent count.
+        """
+        none = self.items.bins.none
+        matrix = self.matrix[: none + 1, : none + 1]
+        gold = self.items.gold_histogram[: none + 1]
+        return float(50 * np.abs(matrix.sum(axis=0) - gold).sum() / max(gold.sum(), 1))
+
+    @property
+    def lean(self) -> Sample:
+        """The percentage answered too near minus that answered too far, of those same items."""
+        counted = self.items.with_antecedent
+        return self.items.share(self.nearer, counted if counted.any() else None)

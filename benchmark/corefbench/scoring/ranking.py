@@ -1,7 +1,7 @@
 """Which systems differ on a dataset, and which cannot be told from the best."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -11,7 +11,20 @@ from corefbench.scoring.statistics import LEVEL, Sample, difference_interval, ho
 MEASURES: dict[str, Callable[[Cell], Sample | None]] = {
     "accuracy": lambda cell: cell.sample if cell.items.judges else None,
     "conll": lambda cell: cell.clusters.conll if cell.clusters else None,
+    "anchored_accuracy": lambda cell: cell.anchored_sample,
+    "conll_without_singletons": lambda cell: cell.conll_without_singletons,
 }
+TITLES = {
+    "accuracy": "accuracy",
+    "conll": "CoNLL F1",
+    "anchored_accuracy": "anchored accuracy",
+    "conll_without_singletons": "CoNLL F1 without singletons",
+}
+
+
+def sample_of(cell: Cell, measure: str) -> Sample | None:
+    """By one of `MEASURES`, or by the main score of a plugin's measure."""
+    return MEASURES[measure](cell) if measure in MEASURES else cell.samples.get(measure)
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,11 @@ class Comparison:
     @property
     def significant(self) -> bool:
         return self.p_adjusted < LEVEL
+
+    def turned(self) -> "Comparison":
+        """`b` minus `a`."""
+        bounds = self.interval and [-bound for bound in reversed(self.interval)]
+        return replace(self, a=self.b, b=self.a, difference=-self.difference, interval=bounds)
 
 
 def compare_all(pairs: Sequence[tuple[str, str, Sample, Sample | None]]) -> list[Comparison]:
@@ -48,17 +66,20 @@ class Ranking:
     samples: dict[str, Sample]
     baseline: str | None = None
     """If given, each system is tested against this one alone."""
+    apart: frozenset[str] = frozenset()
+    """Those that were given candidates. They are ranked among themselves."""
 
     @classmethod
     def of(cls, cells: Sequence[Cell], measure: str, baseline: str | None = None) -> "Ranking":
-        found = {cell.system.name: MEASURES[measure](cell) for cell in cells}
-        return cls({name: sample for name, sample in found.items() if sample}, baseline)
+        found = {cell.system.name: sample_of(cell, measure) for cell in cells}
+        apart = frozenset(cell.system.name for cell in cells if cell.system.candidates)
+        return cls({name: sample for name, sample in found.items() if sample}, baseline, apart)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
         pairs: Iterable[tuple[str, str]] = ()
         if self.baseline is None:
-            pairs = combinations(self.samples, 2)
+            pairs = [(a, b) for a, b in combinations(self.samples, 2) if b in self.group_of(a)]
         elif self.baseline in self.samples:
             pairs = [(name, self.baseline) for name in self.samples if name != self.baseline]
         return compare_all([(a, b, self.samples[a], self.samples[b]) for a, b in pairs])
@@ -72,24 +93,44 @@ class Ranking:
         return sorted(self.samples, key=lambda name: -self.samples[name].mean)
 
     @cached_property
-    def top(self) -> list[str]:
-        """The best system, and those that cannot be told from it, if that was tested."""
+    def groups(self) -> list[list[str]]:
+        """The systems that were given no candidates, and those that were, each from the best on."""
+        both = ([n for n in self.order if (n in self.apart) == given] for given in (False, True))
+        return list(filter(None, both))
+
+    def group_of(self, system: str) -> list[str]:
+        return self.groups[-1 if system in self.apart else 0]
+
+    def test_of(self, system: str) -> Comparison | None:
+        """The system minus the baseline, or else minus the best of its group."""
+        return self._by_pair.get((system, self.baseline or self.group_of(system)[0]))
+
+    @cached_property
+    def _by_pair(self) -> dict[tuple[str, str], Comparison]:
+        return {(t.a, t.b): t for test in self.comparisons for t in (test, test.turned())}
+
+    @cached_property
+    def level(self) -> list[str]:
+        """The systems that were tested against the best of their group, and not told from it."""
         if not self.testable or self.baseline:
-            return self.order[:1]
-        beaten = {
-            name
-            for c in self.comparisons
-            if c.significant and self.order[0] in (c.a, c.b)
-            for name in (c.a, c.b)
-        }
-        return self.order[:1] + [name for name in self.order[1:] if name not in beaten]
+            return []
+        return [n for n in self.order if (test := self.test_of(n)) and not test.significant]
+
+    @cached_property
+    def top(self) -> list[str]:
+        """The best of each group, and those that are level with it."""
+        return [n for n in self.order if n == self.group_of(n)[0] or n in self.level]
 
     @cached_property
     def marked(self) -> list[str]:
-        """The systems that a table shows in bold: `top`, or those that beat the baseline."""
+        """The systems that a table shows in bold: the best of a group, or above the baseline."""
         if self.baseline:
-            return [c.a for c in self.comparisons if c.significant and c.difference > 0]
-        return self.top
+            above = [c.a for c in self.comparisons if c.significant and c.difference > 0]
+            return [n for n in above if n not in self.apart or self.baseline in self.apart]
+        # Alone in its group, a system would look like the winner over those of the other.
+        contested = [group for group in self.groups if group[1:] or not self.groups[1:]]
+        means = {name: sample.mean for name, sample in self.samples.items()}
+        return [name for group in contested for name in group if means[name] == means[group[0]]]
 
     def level_with_best(self, system: str) -> bool | None:
         return None if self.baseline else system in self.top

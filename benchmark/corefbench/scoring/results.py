@@ -4,10 +4,12 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from corefbench.scoring.caveats import caveats_of
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.error_kinds import EXTRA, KINDS, MISSING, TYPES
+from corefbench.scoring.items import Items
 from corefbench.scoring.macro import Macro
-from corefbench.scoring.ranking import MEASURES
+from corefbench.scoring.ranking import Ranking
 from corefbench.scoring.scores import Scores
 from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample, interval
@@ -17,13 +19,15 @@ _NOT_RESULTS: Any = {
     "jobs": True,
     "format": True,
     "papers": True,
-    "measures": {"__all__": {"scores"}},
+    "measures": {"__all__": {"scores", "samples"}},
     "datasets": {"__all__": {"works", "labels"}},
 }
 
 
 def results_json(scores: Scores) -> dict[str, Any]:
-    rankings = {(i.name, m): scores.ranking(i, m) for i in scores.datasets for m in MEASURES}
+    rankings = {
+        (i.name, m): scores.ranking(i, m) for i in scores.datasets for m in scores.measures(i)
+    }
     if scores.macro:
         rankings[MACRO, "conll"] = scores.macro.ranking
     return {
@@ -37,15 +41,35 @@ def results_json(scores: Scores) -> dict[str, Any]:
             for (dataset, measure), ranking in rankings.items()
             for comparison in ranking.comparisons
         ],
-        "shortcuts": {
-            items.name: {
-                "floors": {c.system.name: c.accuracy.mean for c in scores.floors(items)},
-                "overlap": items.record.overlap,
-            }
-            for items in scores.datasets
-        },
+        "shortcuts": {items.name: _shortcuts(items, scores) for items in scores.datasets},
         "run": scores.run.record.model_dump(mode="json", exclude=_NOT_RESULTS),
     }
+
+
+def _shortcuts(items: Items, scores: Scores) -> dict[str, Any]:
+    floors = scores.floors(items)
+    rankings = {measure: Ranking.of(floors, measure) for measure in scores.measures(items)}
+    return {
+        "floors": {cell.system.name: cell.accuracy.mean for cell in floors if items.judges},
+        "floors_by_measure": {
+            measure: {name: _sampled(sample) for name, sample in ranking.samples.items()}
+            for measure, ranking in rankings.items()
+        },
+        "overlap": items.record.overlap,
+    }
+
+
+def _main(cell: Cell, scores: Scores) -> dict[str, Any] | None:
+    measure, name = scores.main_measure(cell.items), cell.system.name
+    for standing in scores.standings(cell.items, measure):
+        if name in standing.systems:
+            test = standing.floor_tests.get(name)
+            return {
+                **_sampled(standing.ranking.samples[name]),
+                "level_with_best": standing.ranking.level_with_best(name),
+                "against_floor": asdict(test) if test else None,
+            }
+    return None
 
 
 def _macro(macro: Macro) -> list[dict[str, Any]]:
@@ -74,7 +98,11 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
         "items": len(items.judges),
         "trained_on": cell.jobs[0].trained_on or cell.system.pretrained_on or None,
         "mentions": "gold" if items.record.gold_mentions else "predicted",
+        "candidates": cell.system.candidates,
+        "main_measure": scores.main_measure(items),
+        "main": None,
         "accuracy": None,
+        "anchored_accuracy": None,
         "attention_accuracy": _spread(attention.any_hop) if attention else None,
         "last_hop_attention_accuracy": _spread(attention.last_hop) if attention else None,
         "argmax_attention_accuracy": _spread(attention.argmax) if attention else None,
@@ -97,6 +125,8 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
         conll = cell.clusters.conll
         metrics["conll"] |= {"per_seed": conll.values.tolist(), "interval": _interval(conll)}
     result |= {
+        "main": _main(cell, scores),
+        "caveats": {caveat.kind: caveat.note for caveat in caveats_of(cell, scores)},
         "metrics": metrics,
         "failed_predictions": cell.failures.total() / len(cell.jobs),
         **_errors(cell),
@@ -107,9 +137,12 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
         level = scores.ranking(items, "conll").level_with_best(cell.system.name)
         return result | {"level_with_best": level, "outcomes": cell.outcomes, "slices": {}}
     predicted = histogram(cell.distance.histogram)
+    anchored = int(items.anchors.counted.sum())
     lean = scores.leans(items)[cell.system.name]
     return result | {
         "accuracy": {**_spread(cell.accuracy), "interval": _interval(cell.sample)},
+        "anchored_accuracy": _sampled(cell.anchored_sample) if cell.anchored_sample else None,
+        "anchored_items": {"counted": anchored, "left_out": len(items.judges) - anchored},
         "level_with_best": scores.ranking(items).level_with_best(cell.system.name),
         "distance": {
             "gold": histogram(items.gold_histogram),
@@ -159,6 +192,10 @@ def _errors(cell: Cell) -> dict[str, Any]:
 def _interval(sample: Sample) -> list[float] | None:
     bounds = interval(sample)
     return list(bounds) if bounds else None
+
+
+def _sampled(sample: Sample) -> dict[str, Any]:
+    return {**_spread(Spread(sample.values.tolist())), "interval": _interval(sample)}
 
 
 def _spread(spread: Spread) -> dict[str, Any]:

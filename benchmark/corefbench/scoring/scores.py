@@ -7,8 +7,10 @@ from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
 from corefbench.scoring.macro import Macro, macro_average
 from corefbench.scoring.outputs import judge_outputs
-from corefbench.scoring.ranking import Comparison, Ranking, compare_all
-from corefbench.store.record import Run, SystemRecord
+from corefbench.scoring.ranking import TITLES, Comparison, Ranking, compare_all, sample_of
+from corefbench.scoring.singletons import unlike_the_key
+from corefbench.scoring.standing import Standing, macro_standings, standings_of
+from corefbench.store.record import MACRO, Run, SystemRecord
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Scores:
     aside: list[Cell]
     """The floors that the user did not name."""
     _rankings: dict[tuple[str, str], Ranking] = field(default_factory=dict)
+    _standings: dict[tuple[str, str], list[Standing]] = field(default_factory=dict)
     _leans: dict[str, dict[str, Comparison]] = field(default_factory=dict)
 
     @property
@@ -37,7 +40,55 @@ class Scores:
 
     def floors(self, items: Items) -> list[Cell]:
         cells = [*self.scored(items), *(c for c in self.aside if c.items is items)]
-        return [c for c in cells if c.system.floor and c.status == "ok" and items.judges]
+        return [c for c in cells if c.system.floor and c.status == "ok"]
+
+    def main_measure(self, items: Items) -> str:
+        """What a dataset's ranking goes by: the first of these that a system has."""
+        offered = [m for m in self.run.record.measures if m.dataset == items.name and m.main_title]
+        preferred = [
+            items.record.main_measure,
+            *(measure.name for measure in offered if measure.own),
+            "conll",
+            *(measure.name for measure in offered),
+            "anchored_accuracy" if items.split.complete else "accuracy",
+        ]
+        cells = self.scored(items)
+        found = (m for m in preferred if any(sample_of(cell, m) for cell in cells))
+        return next(found, "conll" if items.split.complete and not cells else "accuracy")
+
+    def measures(self, items: Items) -> list[str]:
+        """Those that the dataset's systems are ranked and tested by."""
+        cells, measures = self.scored(items), ["accuracy", "conll"]
+        if items.split.complete:
+            measures.append("anchored_accuracy")
+        if unlike_the_key(cells):
+            measures.append("conll_without_singletons")
+        measures = list(dict.fromkeys([*measures, self.main_measure(items)]))
+        return [m for m in measures if any(sample_of(cell, m) for cell in cells)]
+
+    def title(self, measure: str) -> str:
+        """What a sentence calls it."""
+        offered = {m.name: m.main_title for m in self.run.record.measures if m.main_title}
+        return (offered | TITLES)[measure]
+
+    def standings(self, items: Items, measure: str) -> list[Standing]:
+        """One for each group of the ranking."""
+        if (items.name, measure) not in self._standings:
+            floors = Ranking.of(self.floors(items), measure)
+            self._standings[items.name, measure] = standings_of(
+                self.ranking(items, measure), floors
+            )
+        return self._standings[items.name, measure]
+
+    def macro_standings(self, measure: str = "conll") -> list[Standing]:
+        if not self.macro:
+            return []
+        if (MACRO, measure) not in self._standings:
+            floors = [self.floors(items) for items in self.macro.corpora]
+            self._standings[MACRO, measure] = macro_standings(
+                self.macro, self.cells, floors, measure
+            )
+        return self._standings[MACRO, measure]
 
     def ranking(self, items: Items, measure: str = "accuracy") -> Ranking:
         if (items.name, measure) not in self._rankings:
@@ -50,7 +101,7 @@ class Scores:
         """By system: the percentage of items answered too near, minus that answered too far."""
         if items.name not in self._leans:
             tests = [
-                (c.system.name, "", items.share(c.distance.nearer), None)
+                (c.system.name, "", c.distance.lean, None)
                 for c in self.scored(items)
                 if items.judges
             ]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, FiniteFloat
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import Output
@@ -52,6 +52,8 @@ class DatasetRecord(BaseModel):
     licence: str = ""
     credit: str = ""
     caveat: str = ""
+    main_measure: str = ""
+    """The one that the dataset names, if it does."""
     options: dict[str, Any] = {}
     split: str = "test"
     """The split that was scored."""
@@ -102,6 +104,13 @@ class JobRecord(BaseModel):
     """What it printed. The run's folder has that in a file of its own."""
 
 
+class SampleRecord(BaseModel):
+    """A percentage for each seed, and by seed how far each text moves it."""
+
+    values: list[FiniteFloat]
+    influence: list[list[FiniteFloat]]
+
+
 class MeasureRecord(BaseModel):
     """What a measure's plugin gave on one dataset."""
 
@@ -115,6 +124,10 @@ class MeasureRecord(BaseModel):
     decimals: dict[str, Annotated[int, Field(ge=0, le=10)]] = {}
     scores: dict[str, dict[str, float | None]] = {}
     """By system, as means over seeds. None where a score is not defined."""
+    main_title: str = ""
+    """What its main score is called. Empty if it has none."""
+    samples: dict[str, SampleRecord] = {}
+    """The main score by system, floors included. Only the folder of an `own` measure keeps it."""
     error: str = ""
 
 

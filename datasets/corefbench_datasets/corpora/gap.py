@@ -11,6 +11,7 @@ class GAP(Dataset):
     """Wikipedia passages with a pronoun and two names, half masculine and half feminine."""
 
     splits = ("dev", "validation", "test")
+    main_measure = "gap"
     cache_folders = (CORPORA,)
     licence = "Apache 2.0"
     credit = 'Webster, Recasens, Axelrod and Baldridge, "Mind the GAP" (2018)'

@@ -24,6 +24,7 @@ class KnowRef(Dataset):
     """Natural sentences whose pronoun agrees with both candidates, so it takes world knowledge."""
 
     splits = ("test",)
+    main_measure = "accuracy"
     cache_folders = (CORPORA,)
     licence = "CC BY-SA 3.0"
     credit = "Emami, Trichelair, Trischler, Suleman, Schulz and Cheung (2019)"

@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from corefbench import Answered, Measure
+from corefbench import Answered, MainMeasure, Measure
 from corefbench.metrics import f1_scores
 
 
-class GAPScores(Measure):
+class GAPScores(MainMeasure):
     """F1 over both names of every item, by gender too, as GAP's own scorer counts it."""
 
     name = "gap"
     slices = ("GAP answer",)
     title = "GAP's scores"
+    main_title = "GAP's F1"
     about = "by the official rules. Bias is feminine/masculine."
     columns: ClassVar[Mapping[str, str]] = {
         "f1": "F1",
@@ -26,30 +27,34 @@ class GAPScores(Measure):
 
     def score(self, items: Sequence[Answered]) -> dict[str, float]:
         masculine, feminine = (
-            _gap_f1([item for item in items if item.gold.slices.get("GAP gender") == gender])["f1"]
+            self._of([item for item in items if item.gold.slices.get("GAP gender") == gender])["f1"]
             for gender in ("masculine", "feminine")
         )
         # The official scorer prints a dash for the bias where either F1 is 0.
         bias = feminine / masculine if masculine and feminine else math.nan
-        return _gap_f1(items) | {"masculine_f1": masculine, "feminine_f1": feminine, "bias": bias}
+        return self._of(items) | {"masculine_f1": masculine, "feminine_f1": feminine, "bias": bias}
 
-
-def _gap_f1(items: Sequence[Answered]) -> dict[str, float]:
-    """No answer is a false negative, even where FALSE was right."""
-    counts: Counter[str] = Counter()
-    for item in items:
+    def counts(self, item: Answered) -> tuple[int, int, int]:
+        """True positives, false negatives and false positives."""
         right, outcome = item.gold.slices["GAP answer"], item.verdict.outcome
-        if outcome == "failed":
-            for name, said in zip("AB", item.choices or (None, None), strict=True):
-                if said:
-                    counts["tp" if name == right else "fp"] += 1
-                elif said is None or name == right:
-                    counts["fn"] += 1
-        else:
-            counts["fp"] += item.verdict.rivals
-            if right != "neither":
-                counts["tp" if outcome in ("correct", "merged") else "fn"] += 1
-    return f1_scores(counts["tp"], counts["tp"] + counts["fn"], counts["tp"] + counts["fp"])
+        if outcome != "failed":
+            found = right != "neither" and outcome in ("correct", "merged")
+            return int(found), int(right != "neither" and not found), item.verdict.rivals
+        said = dict(zip("AB", item.choices or (None, None), strict=True))
+        linked = [name for name in said if said[name]]
+        # No answer is a false negative, even where FALSE was right.
+        missed = [n for n in said if n not in linked and (said[n] is None or n == right)]
+        return linked.count(right), len(missed), len(linked) - linked.count(right)
+
+    def main_score(self, sums: Sequence[float]) -> float:
+        return _scores(*sums)["f1"]
+
+    def _of(self, items: Sequence[Answered]) -> dict[str, float]:
+        return _scores(*map(sum, zip((0, 0, 0), *map(self.counts, items), strict=True)))
+
+
+def _scores(found: float, missed: float, extra: float) -> dict[str, float]:
+    return f1_scores(found, found + missed, found + extra)
 
 
 class WinoBiasScores(Measure):

@@ -15,6 +15,7 @@ class WinoBias(Dataset):
     """Sentences with two occupations and a pronoun that follows or defies a gender stereotype."""
 
     splits = ("dev", "test")
+    main_measure = "accuracy"
     cache_folders = (CORPORA,)
     licence = "MIT"
     credit = "Zhao, Wang, Yatskar, Ordonez and Chang (2018)"

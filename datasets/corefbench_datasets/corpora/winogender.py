@@ -17,6 +17,7 @@ class Winogender(Dataset):
     """Sentences with an occupation, a participant and a male, female or neutral pronoun."""
 
     splits = ("test",)
+    main_measure = "accuracy"
     cache_folders = (CORPORA,)
     licence = "MIT"
     credit = "Rudinger, Naradowsky, Leonard and Van Durme (2018)"

@@ -22,6 +22,8 @@ def _load(path: Path, split: str) -> list[Annotated]:
 class Template(Dataset):
     """Stories from your own template file: pass FILE.toml to --datasets."""
 
+    main_measure = "accuracy"
+
     class Options(corefbench.Options):
         path: Path | None = None
         """The template file. docs/templates.md describes its format."""
@@ -34,6 +36,7 @@ class Template(Dataset):
 
 class Stories(Dataset):
     template: str
+    main_measure = "accuracy"
     licence = "MIT"
     credit = "generated here, after Ross and Bhattacharyya (2017)"
 

@@ -12,6 +12,7 @@ from corefbench.plugins.registry import DATASETS, SYSTEMS, Pickled, PluginError,
 from corefbench.plugins.secrets import known_secrets
 from corefbench.running.defaults import DEFAULTS
 from corefbench.running.planning.corpora import check_all_named, corpora_in
+from corefbench.running.planning.floors import floors_beside
 from corefbench.running.planning.hashed import Hashed
 from corefbench.running.planning.official_folds import check_official, pool_folds
 from corefbench.running.planning.outside_systems import outside_systems
@@ -89,10 +90,8 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
         if system.runnable and system.runnable.card:
             system.record.seen = seen_by(system.runnable.card, datasets)
         system.record.floor = system.record.name in DEFAULTS.floors
-    for name in DEFAULTS.floors if settings.floors else ():
-        if name not in named:
-            systems.append(floor := plan_system(name, name, {}, seeds=1))
-            floor.record.aside = floor.record.floor = True
+    if settings.floors:
+        systems += floors_beside(systems, datasets)
     return Plan(systems, datasets, failed)
 
 

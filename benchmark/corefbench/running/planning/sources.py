@@ -32,7 +32,7 @@ class Loaded:
     name: str
     source: str
     about: dict[str, Any]
-    """What the run's record repeats: its summary, licence, credit, caveat and options."""
+    """What the run's record repeats: its summary, options, licence, credit and the like."""
     secrets: list[str]
     names: tuple[str, ...]
     """Of all its splits."""
@@ -83,6 +83,7 @@ class Loaded:
 
 
 TRAINING = ("train", "dev")
+_FACTS = ("licence", "credit", "caveat", "main_measure")
 
 
 def open_source(
@@ -156,7 +157,7 @@ def _load(dataset: Dataset, name: str, source: str, wanted: Sequence[str] | None
             labels.setdefault(str(label), {})[entry.document] = str(value)
     about = {
         "summary": summary(type(dataset)),
-        **{fact: str(getattr(dataset, fact)) for fact in ("licence", "credit", "caveat")},
+        **{fact: str(getattr(dataset, fact)) for fact in _FACTS},
         "options": dataset.options.model_dump(mode="json"),
     }
     secrets = list(secrets_in(dataset.options.model_dump()))

@@ -99,6 +99,8 @@ class PlannedSystem:
     seeds: int = 1
     ready: dict[str, list[Output | None]] = field(default_factory=dict)
     """By dataset and seed: predictions that were made elsewhere. None where a seed has none."""
+    skipped: frozenset[str] = frozenset()
+    """For a floor: the datasets on which it would show nothing."""
 
 
 def plan_system(

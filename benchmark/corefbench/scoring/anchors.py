@@ -1,0 +1,131 @@
+"""Anchored accuracy: whether an anaphor is tied to a mention that says who is meant.
+
+docs/metric.md has the rules.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from corefbench.data.items import THIRD_PERSON
+from corefbench.data.markup import Place
+from corefbench.data.prediction import Prediction
+from corefbench.data.verdict import Verdict
+from corefbench.scoring.error_kinds import type_of
+from corefbench.scoring.gold_mentions import SpanView
+from corefbench.scoring.judging import Judge
+
+
+def is_anchor(view: SpanView, place: Place) -> bool:
+    """ "he himself" is none, because a lone pronoun would match it by its head."""
+    if type_of(view, place) == "pronoun":
+        return False
+    head = view.head(place)
+    if place[1] - place[0] == 1 or head % 1:
+        return True
+    if view.tags:
+        return view.tags[int(head)] != "PRON"
+    return view.document.tokens[int(head)].lower() not in THIRD_PERSON
+
+
+def anchored_in(judges: Sequence[Judge], held: Sequence[Sequence[Sequence[Place]]]) -> list[bool]:
+    """For each item: whether the nearest anchor in the clusters that hold it is right."""
+    anchors: dict[int, list[Place]] = {}
+    hits = []
+    for judge, clusters in zip(judges, held, strict=True):
+        mentions, nearest = judge.mentions, []
+        for cluster in clusters:
+            if id(cluster) not in anchors:
+                known = (p for p in cluster if judge.complete or p in mentions.heads)
+                anchors[id(cluster)] = [p for p in known if is_anchor(mentions.view, p)]
+            if before := bisect_left(anchors[id(cluster)], judge.anaphor):
+                nearest.append(anchors[id(cluster)][before - 1])
+        hits.append(bool(nearest) and judge.in_chain(max(nearest)))
+    return hits
+
+
+class Anchors:
+    """Judges the answers to the questions of a split, following links from one to another."""
+
+    def __init__(self, judges: Sequence[Judge]) -> None:
+        self._judges = judges
+        firsts: dict[int, Place | None] = {}
+        for judge in judges:
+            if id(judge.chain) not in firsts:
+                anchors = (p for p in judge.chain if is_anchor(judge.mentions.view, p))
+                firsts[id(judge.chain)] = next(anchors, None)
+        self._first = [firsts[id(judge.chain)] for judge in judges]
+        self.counted = np.array([self._after_anchor(i, j.anaphor) for i, j in enumerate(judges)])
+        """By item: whether its gold chain has an earlier anchor."""
+        self._direct: dict[tuple[int, Verdict], bool | None] = {}
+
+    def of_answers(
+        self, predictions: Sequence[Prediction], verdicts: Sequence[Verdict]
+    ) -> list[bool]:
+        hits = []
+        ends: dict[int, Place | None] = {}
+        for index, (prediction, verdict) in enumerate(zip(predictions, verdicts, strict=True)):
+            if verdict.choice is None:
+                hits.append(False)
+            elif prediction.antecedent is None and prediction.answer is None:
+                judge = self._judges[index]
+                hits += anchored_in([judge], [judge.clusters(prediction)])
+            elif (hit := self._without_following(index, verdict)) is not None:
+                hits.append(hit)
+            else:
+                hits.append(self._is_right(index, self._follow(index, verdicts, ends)))
+        return hits
+
+    def _without_following(self, index: int, verdict: Verdict) -> bool | None:
+        """None if the answer is another item's pronoun. Seeds and systems mostly answer alike."""
+        key = index, verdict
+        if key not in self._direct:
+            place, onward = self._step(index, verdict)
+            self._direct[key] = self._is_right(index, place) if onward is None else None
+        return self._direct[key]
+
+    def _follow(
+        self, index: int, verdicts: Sequence[Verdict], ends: dict[int, Place | None]
+    ) -> Place | None:
+        """Where the links from an item end. `ends` keeps that for each item on the way."""
+        path = []
+        while index not in ends:
+            # Links that run in a circle come back to this, and end nowhere.
+            ends[index] = None
+            path.append(index)
+            place, onward = self._step(index, verdicts[index])
+            if onward is None:
+                ends[index] = place
+            else:
+                index = onward
+        ends.update(dict.fromkeys(path, ends[index]))
+        return ends[index]
+
+    def _step(self, index: int, verdict: Verdict) -> tuple[Place | None, int | None]:
+        """The chosen mention, and its item if it is a pronoun that was asked about."""
+        if verdict.choice is None:
+            return None, None
+        mentions = self._judges[index].mentions
+        place: Place = verdict.choice
+        if verdict.zero:
+            place = mentions.zero_at.get(place, place)
+        if is_anchor(mentions.view, place):
+            return place, None
+        return place, self._item_at.get((id(mentions.view), place))
+
+    def _is_right(self, index: int, end: Place | None) -> bool:
+        """Links may end at a pronoun that no item asks about, such as "I"."""
+        judge = self._judges[index]
+        if end is None or end >= judge.anaphor or not judge.in_chain(end):
+            return False
+        return end == self._first[index] or self._after_anchor(index, end)
+
+    def _after_anchor(self, index: int, place: Place) -> bool:
+        first = self._first[index]
+        return first is not None and first < place
+
+    @cached_property
+    def _item_at(self) -> dict[tuple[int, Place], int]:
+        return {(id(j.mentions.view), j.anaphor): index for index, j in enumerate(self._judges)}
