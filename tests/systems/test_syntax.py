@@ -8,6 +8,7 @@ import pytest
 from corefbench import CorefbenchError, Document, Span
 from corefbench_systems.syntax import parse_cache, parsing, pipeline
 from corefbench_systems.syntax.mentions import find_mentions, head_of, mentions_at
+from corefbench_systems.syntax.tree import from_plain_form, plain_form
 from corefbench_systems.syntax.vectors import vectors_of
 
 
@@ -145,10 +146,24 @@ def test_an_installed_pipeline_is_used_only_at_the_right_version(
 def test_a_stored_parse_needs_no_pipeline(tmp_path, monkeypatch):
     monkeypatch.setattr(parse_cache, "location", lambda: tmp_path / "parses.sqlite")
     parse, tokens = parsing.parse.__wrapped__, ("Ada", "Lovelace", "was", "n't", "in", "Köln")
-    first = parse(tokens).to_json()
+    first = parse(tokens)
     monkeypatch.delattr(pipeline, "load")
-    assert parse(tokens).to_json() == first
-    assert first["ents"]
+    monkeypatch.setitem(sys.modules, "spacy.tokens", None)
+    again = parse(tokens)
+    assert (repr(again), again.entities) == (repr(first), first.entities)
+    assert first.entities
+
+
+def test_a_plain_tree_says_what_spacys_does():
+    parsed = pipeline.load(pipeline.SMALL)("Ann, the cook and Mr. Bell of York ate and then left.")
+    sentence = from_plain_form([token.text for token in parsed], plain_form(parsed))
+    assert max(len(token.conjuncts) for token in sentence) > 0
+    for ours, theirs in zip(sentence, parsed, strict=True):
+        assert (ours.head.i, ours.depth) == (theirs.head.i, len(list(theirs.ancestors)))
+        for relatives in ("children", "rights", "conjuncts"):
+            assert [t.i for t in getattr(ours, relatives)] == [
+                t.i for t in getattr(theirs, relatives)
+            ]
 
 
 def test_processes_share_the_parse_cache(empty_cache):

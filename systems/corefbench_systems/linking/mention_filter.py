@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from corefbench import Annotated, Document, Span, Split
 from corefbench_systems.linking import choice
@@ -16,9 +15,7 @@ from corefbench_systems.syntax.attributes import NAME
 from corefbench_systems.syntax.lexicon import PRONOUNS, first_name_gender, noun_class
 from corefbench_systems.syntax.mentions import Mention, find_mentions, head_of, mentions_at
 from corefbench_systems.syntax.parsing import parse
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
+from corefbench_systems.syntax.tree import Token
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +63,7 @@ def _choices(entry: Annotated, locatives: bool) -> Iterator[tuple[list[Option], 
 
 def _in_context(
     document: Document, found: list[Mention]
-) -> Iterator[tuple[Mention, "Token", list[Option]]]:
+) -> Iterator[tuple[Mention, Token, list[Option]]]:
     """Each mention with its head in the tree, and the options of dropping and keeping it."""
     # The recogniser sees one sentence at a time, so a name's other occurrences correct it.
     classes: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -84,15 +81,15 @@ def _in_context(
             features += [
                 f"usual class={seen.most_common(1)[0][0]}",
                 f"occurrences={min(seen.total(), 4)}",
-                f"also in lower case={head.lower_ in lower_case}",
+                f"also in lower case={head.lower in lower_case}",
             ]
         yield mention, head, [[], features]
 
 
-def _keeping(mention: Mention, head: "Token") -> list[str]:
+def _keeping(mention: Mention, head: Token) -> list[str]:
     a = mention.attributes
     kind = a.fine_type if a.fine_type in (NAME, *PRONOUNS) else "noun"
-    lemma = head.lemma_.lower()
+    lemma = head.lemma.lower()
     start = head.i - (mention.head - mention.span.start)
     before, after = _word(head, start - 1), _word(head, head.i + 1)
     of_kind = {
@@ -102,60 +99,60 @@ def _keeping(mention: Mention, head: "Token") -> list[str]:
         "first name": first_name_gender(a.head.partition(" ")[0]) is not None,
         "gender": a.gender,
         "entity": a.entity,
-        "tag": head.tag_,
-        "shape": head.shape_,
+        "tag": head.tag,
+        "shape": head.shape,
         "suffix": lemma[-3:],
         "relation": a.relation,
         "class and relation": (a.semantic_class, a.relation),
-        "governor": (a.relation, head.head.lemma_),
+        "governor": (a.relation, head.head.lemma),
         "first": a.first if start < head.i else "",
         "before": before,
         "after": after,
         "modifier": _word(head, head.i - 1),
     }
     features = [f"{kind} {name}={value}" for name, value in of_kind.items()]
-    features += ["keep", f"lemma={lemma}", f"word={head.lower_}", f"class={a.semantic_class}"]
+    features += ["keep", f"lemma={lemma}", f"word={head.lower}", f"class={a.semantic_class}"]
     features += [f"lemma, first={lemma} {a.first}", f"lemma, after={lemma} {after}"]
-    if head.dep_ == "cc":
+    if head.dep == "cc":
         conjuncts = (head.head, *head.head.conjuncts)
-        features += [f"conjunct={noun_class(c.lemma_.lower())} {c.tag_}" for c in conjuncts]
+        features += [f"conjunct={noun_class(c.lemma.lower())} {c.tag}" for c in conjuncts]
     return features
 
 
-def _edges(mention: Mention, head: "Token", side: int) -> dict[int, Option]:
+def _edges(mention: Mention, head: Token, side: int) -> dict[int, Option]:
     """The tokens that could be the mention's first (side −1) or last (side 1), found one first."""
     offset = mention.head - head.i
     found = (mention.span.start if side < 0 else mention.span.end - 1) - offset
-    if mention.attributes.fine_type in PRONOUNS or head.dep_ == "cc":
+    if mention.attributes.fine_type in PRONOUNS or head.dep == "cc":
         return {found + offset: []}
-    sentence = head.doc
-    outer = head.left_edge.i if side < 0 else head.right_edge.i
+    sentence = head.sentence
+    outer = head.left_edge if side < 0 else head.right_edge
     limit = min(max(outer + 2 * side, 0), len(sentence) - 1)
     children = [child for child in head.children if (child.i - head.i) * side > 0][::side]
-    child_edges = {(child.left_edge if side < 0 else child.right_edge).i for child in children}
+    child_edges = {(child.left_edge if side < 0 else child.right_edge) for child in children}
     kind = f"{side} {mention.attributes.fine_type == NAME}"
     edges: dict[int, Option] = {}
     for i in (found, *range(head.i, limit + side, side)):
         outside = i + side
         at_break = not 0 <= outside < len(sentence) or sentence[outside].is_punct
-        at_break = at_break or sentence[outside].tag_ == "CC"
+        at_break = at_break or sentence[outside].tag == "CC"
         if not (i == found or i in child_edges or abs(i - head.i) <= 2 or at_break):
             continue
         if sentence[i].is_punct and i != found:
             continue
-        taken = [c.dep_ for c in children if (c.i - i) * side <= 0]
-        left_out = [c.dep_ for c in children if (c.i - i) * side > 0 and not c.is_punct]
+        taken = [c.dep for c in children if (c.i - i) * side <= 0]
+        left_out = [c.dep for c in children if (c.i - i) * side > 0 and not c.is_punct]
         place = "found" if i == found else "longer" if (i - found) * side > 0 else "shorter"
         crossed = sentence[min(i, head.i) : max(i, head.i) + 1]
         features = {
             "place": (place, i == head.i, i in child_edges),
             "length": min(abs(i - head.i), 10),
-            "word": sentence[i].lower_ if i != head.i else "",
+            "word": sentence[i].lower if i != head.i else "",
             "outside": _word(head, outside),
             "outside, place": (_word(head, outside), place),
             "outside, tag": (_word(head, outside), _tag(head, outside + side)),
-            "tags": (sentence[i].tag_, _tag(head, outside)),
-            "tags, place": (sentence[i].tag_, _tag(head, outside), place),
+            "tags": (sentence[i].tag, _tag(head, outside)),
+            "tags, place": (sentence[i].tag, _tag(head, outside), place),
             "taken": taken[-1:],
             "left out": left_out[:1],
             "beside head": (_word(head, head.i + side), i == head.i),
@@ -168,9 +165,9 @@ def _edges(mention: Mention, head: "Token", side: int) -> dict[int, Option]:
     return edges
 
 
-def _word(token: "Token", index: int) -> str:
-    return token.doc[index].lower_ if 0 <= index < len(token.doc) else ""
+def _word(token: Token, index: int) -> str:
+    return token.sentence[index].lower if 0 <= index < len(token.sentence) else ""
 
 
-def _tag(token: "Token", index: int) -> str:
-    return token.doc[index].tag_ if 0 <= index < len(token.doc) else ""
+def _tag(token: Token, index: int) -> str:
+    return token.sentence[index].tag if 0 <= index < len(token.sentence) else ""

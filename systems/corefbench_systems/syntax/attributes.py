@@ -1,14 +1,12 @@
 """What a mention's own sentence says about it."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from corefbench import Span
 from corefbench_systems.syntax import lexicon
 from corefbench_systems.syntax.lexicon import Agreement, Gender, SemanticClass
 from corefbench_systems.syntax.phrases import Phrase
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
+from corefbench_systems.syntax.tree import Token
 
 NAME = "name"
 PROPER_TAGS = ("NNP", "NNPS")
@@ -43,37 +41,37 @@ class Attributes(NamedTuple):
 
 def head_words(phrase: Phrase) -> Span:
     """The head, or the whole name that it belongs to: "Ada Lovelace" in "poor Ada Lovelace"."""
-    sentence, start, end = phrase.head.doc, phrase.head.i, phrase.head.i + 1
-    if phrase.head.tag_ in PROPER_TAGS:
-        while start > phrase.span.start and sentence[start - 1].tag_ in PROPER_TAGS:
+    sentence, start, end = phrase.head.sentence, phrase.head.i, phrase.head.i + 1
+    if phrase.head.tag in PROPER_TAGS:
+        while start > phrase.span.start and sentence[start - 1].tag in PROPER_TAGS:
             start -= 1
-        while end < phrase.span.end and sentence[end].tag_ in PROPER_TAGS:
+        while end < phrase.span.end and sentence[end].tag in PROPER_TAGS:
             end += 1
     return Span(start, end)
 
 
 def describe(phrase: Phrase) -> Attributes:
     head, root = phrase.head, phrase.root
-    words = head.doc[phrase.span.start : phrase.span.end]
-    name = [head.doc[i].lower_ for i in range(*head_words(phrase))]
+    words = head.sentence[phrase.span.start : phrase.span.end]
+    name = [head.sentence[i].lower for i in range(*head_words(phrase))]
     if phrase.pronoun:
         fine_type = phrase.pronoun
-    elif head.tag_ in PROPER_TAGS:
+    elif head.tag in PROPER_TAGS:
         fine_type = NAME
-    elif words[0].lower_ in lexicon.DEFINITE or words[0].tag_ in ("PRP$", *PROPER_TAGS):
+    elif words[0].lower in lexicon.DEFINITE or words[0].tag in ("PRP$", *PROPER_TAGS):
         fine_type = "definite"
     else:
         fine_type = "indefinite"
     return Attributes(
         fine_type,
         *_agreement(phrase, name),
-        relation=root.dep_,
-        entity=head.ent_type_,
+        relation=root.dep,
+        entity=head.entity,
         length=len(words),
         head=" ".join(name),
-        first=words[0].lower_,
-        last=words[-1].lower_,
-        governor="" if root.head.i == root.i else root.head.lower_,
+        first=words[0].lower,
+        last=words[-1].lower,
+        governor="" if root.head.i == root.i else root.head.lower,
         ancestry=_ancestry(root),
     )
 
@@ -84,15 +82,15 @@ def _agreement(phrase: Phrase, name: list[str]) -> Agreement:
         return lexicon.PRONOUNS[phrase.pronoun]
     if head.i != phrase.root.i:
         conjunct = phrase.root
-        form = lexicon.CITATION_FORM.get(conjunct.lower_, "")
-        first = _agreement(Phrase(phrase.span, conjunct, conjunct, form), [conjunct.lower_])
+        form = lexicon.CITATION_FORM.get(conjunct.lower, "")
+        first = _agreement(Phrase(phrase.span, conjunct, conjunct, form), [conjunct.lower])
         return Agreement("plural", "plural", first.semantic_class)
-    if head.tag_ in PROPER_TAGS:
-        gender, semantic_class = _name(name, head.ent_type_)
+    if head.tag in PROPER_TAGS:
+        gender, semantic_class = _name(name, head.entity)
     else:
-        gender = lexicon.noun_gender(head.lower_)
-        semantic_class = ENTITY_CLASS.get(head.ent_type_) or lexicon.noun_class(head.lemma_.lower())
-    if head.tag_ in ("NNS", "NNPS"):
+        gender = lexicon.noun_gender(head.lower)
+        semantic_class = ENTITY_CLASS.get(head.entity) or lexicon.noun_class(head.lemma.lower())
+    if head.tag in ("NNS", "NNPS"):
         return Agreement("plural", "plural", semantic_class)
     if semantic_class in ("person", "unknown"):
         return Agreement(gender or "unknown", "singular", semantic_class)
@@ -114,11 +112,11 @@ def _name(words: list[str], entity: str) -> tuple[Gender | None, SemanticClass]:
     return None, "object" if entity else "unknown"
 
 
-def _ancestry(token: "Token") -> str:
+def _ancestry(token: Token) -> str:
     steps = []
     for _ in range(2):
         if token.head.i == token.i:
             break
-        steps.append(("<" if token.head.i < token.i else ">") + token.head.tag_)
+        steps.append(("<" if token.head.i < token.i else ">") + token.head.tag)
         token = token.head
     return " ".join(steps)

@@ -37,8 +37,8 @@ class _Analysis(NamedTuple):
 def _analyse(tokens: tuple[str, ...]) -> _Analysis:
     sentence = parse(tokens)
     mentions = map(_mention, find_phrases(sentence))
-    depths = tuple(len(list(token.ancestors)) for token in sentence)
-    return _Analysis(tuple(mentions), depths, tuple(intern(token.tag_) for token in sentence))
+    depths = tuple(token.depth for token in sentence)
+    return _Analysis(tuple(mentions), depths, tuple(intern(token.tag) for token in sentence))
 
 
 @cache

@@ -1,13 +1,11 @@
 """Finding the noun phrases, pronouns and named entities in a dependency tree."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from corefbench import Span
 from corefbench_systems.syntax.lexicon import CITATION_FORM, DEMONSTRATIVES, LOCATIVES
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
+from corefbench_systems.syntax.tree import Sentence, Token
 
 AMOUNTS = frozenset({"CARDINAL", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"})
 NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS"})
@@ -21,15 +19,15 @@ OUTSIDE_PHRASE = frozenset(
 
 class Phrase(NamedTuple):
     span: Span
-    head: "Token"
+    head: Token
     """The conjunction, in a coordination."""
-    root: "Token"
+    root: Token
     """The token that attaches the phrase to the rest of the sentence."""
     pronoun: str = ""
     """The citation form, if it is a pronoun."""
 
 
-def find_phrases(sentence: "Doc") -> list[Phrase]:
+def find_phrases(sentence: Sentence) -> list[Phrase]:
     """One phrase for each head, locatives included, by start and with the longer first."""
     found: dict[Span, Phrase] = {}
     for phrase in _phrases(sentence):
@@ -37,7 +35,7 @@ def find_phrases(sentence: "Doc") -> list[Phrase]:
     return sorted(found.values(), key=lambda phrase: (phrase.span.start, -phrase.span.end))
 
 
-def phrase_at(sentence: "Doc", span: Span) -> Phrase:
+def phrase_at(sentence: Sentence, span: Span) -> Phrase:
     """Any span as a phrase, whether or not the tree has it as one."""
     phrases = find_phrases(sentence)
     for phrase in phrases:
@@ -45,64 +43,63 @@ def phrase_at(sentence: "Doc", span: Span) -> Phrase:
             return phrase
     root = min(
         (sentence[i] for i in range(*span)),
-        key=lambda token: (token.is_punct, len(list(token.ancestors)), -token.i),
+        key=lambda token: (token.is_punct, token.depth, -token.i),
     )
     for phrase in phrases:
         if phrase.root.i == root.i and root.i < phrase.head.i < span.end:
             return phrase._replace(span=span)
-    is_pronoun = span.end - span.start == 1 or root.tag_ == "PRP"
-    return Phrase(span, root, root, CITATION_FORM.get(root.lower_, "") if is_pronoun else "")
+    is_pronoun = span.end - span.start == 1 or root.tag == "PRP"
+    return Phrase(span, root, root, CITATION_FORM.get(root.lower, "") if is_pronoun else "")
 
 
-def _phrases(sentence: "Doc") -> Iterator[Phrase]:
-    entities = {entity.root.i: Span(entity.start, entity.end) for entity in sentence.ents}
+def _phrases(sentence: Sentence) -> Iterator[Phrase]:
     for token in sentence:
         if pronoun := _pronoun(token):
             yield Phrase(Span(token.i, token.i + 1), token, token, pronoun)
-        elif token.tag_ not in NOUN_TAGS or token.ent_type_ in AMOUNTS:
+        elif token.tag not in NOUN_TAGS or token.entity in AMOUNTS:
             continue
-        elif token.dep_ not in PREMODIFIERS:
+        elif token.dep not in PREMODIFIERS:
             yield Phrase(_extent(token, OUTSIDE_PHRASE | COORDINATION), token, token)
         else:
             # "London" in "the London fog", but not "John" in "John Smith" or a name's title.
-            if token.i in entities and token.head.ent_type_ != token.ent_type_:
-                yield Phrase(entities[token.i], token, token)
+            if token.i in sentence.entities and token.head.entity != token.entity:
+                yield Phrase(sentence.entities[token.i], token, token)
             continue
-        if token.dep_ != "conj" and token.conjuncts and pronoun not in LOCATIVES:
+        if token.dep != "conj" and token.conjuncts and pronoun not in LOCATIVES:
             members = (token, *token.conjuncts)
-            links = [child for m in members for child in m.rights if child.dep_ == "cc"]
+            links = [child for m in members for child in m.rights if child.dep == "cc"]
             if links:
                 yield Phrase(_extent(token, OUTSIDE_PHRASE), links[0], token)
 
 
-def _pronoun(token: "Token") -> str:
-    form = CITATION_FORM.get(token.lower_, "")
+def _pronoun(token: Token) -> str:
+    form = CITATION_FORM.get(token.lower, "")
     if form in LOCATIVES:
-        refers = token.tag_ != "EX"
+        refers = token.tag != "EX"
     elif form in DEMONSTRATIVES:
-        refers = token.tag_ == "DT" and token.dep_ != "det"
+        refers = token.tag == "DT" and token.dep != "det"
     else:
         # The tag sets "US" and "a gold mine" apart.
-        refers = form in ("he", "she", "they") or token.tag_ not in NOUN_TAGS
+        refers = form in ("he", "she", "they") or token.tag not in NOUN_TAGS
         refers = refers and not _is_pleonastic(token)
     return form if refers else ""
 
 
-def _is_pleonastic(token: "Token") -> bool:
+def _is_pleonastic(token: Token) -> bool:
     """Cort's two patterns: "it is clear that" and "you know"."""
-    following = [word.lower_ for word in token.doc[token.i + 1 : token.i + 4]]
-    if token.lower_ == "it":
+    following = [word.lower for word in token.sentence[token.i + 1 : token.i + 4]]
+    if token.lower == "it":
         return "that" in following[1:]
-    return token.lower_ == "you" and following[:1] == ["know"]
+    return token.lower == "you" and following[:1] == ["know"]
 
 
-def _extent(head: "Token", excluded: frozenset[str]) -> Span:
-    kept = [child for child in head.children if child.dep_ not in excluded]
-    start = min([head.i, *(child.left_edge.i for child in kept)])
-    last = max([head.i, *(child.right_edge.i for child in kept)])
-    sentence = head.doc
+def _extent(head: Token, excluded: frozenset[str]) -> Span:
+    kept = [child for child in head.children if child.dep not in excluded]
+    start = min([head.i, *(child.left_edge for child in kept)])
+    last = max([head.i, *(child.right_edge for child in kept)])
+    sentence = head.sentence
     while start < head.i and sentence[start].is_punct:
         start += 1
-    while last > head.i and (sentence[last].is_punct or sentence[last].tag_ == "POS"):
+    while last > head.i and (sentence[last].is_punct or sentence[last].tag == "POS"):
         last -= 1
     return Span(start, last + 1)
