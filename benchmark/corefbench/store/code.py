@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib import metadata
 from pathlib import Path
 
@@ -33,6 +33,7 @@ def trace(plugin: type) -> Code:
     harness = {"corefbench", "__main__", *sys.stdlib_module_names}
     own = {module.partition(".")[0] for module in modules} - harness
 
+    @cache
     def visit(name: str) -> None:
         top, *rest = name.split(".")
         if top in harness:
@@ -51,9 +52,9 @@ def trace(plugin: type) -> Code:
         if str(file) in code.sources or not file.is_file():
             return
         code.sources[str(file)] = content(str(file))
-        tree = ast.parse(file.read_bytes(), file)
-        code.data += map(absolute, _data_files(tree, file.parent, in_package=bool(package)))
-        for name in imported_names(tree, package):
+        imports, strings = _scan(file.read_bytes(), file, package)
+        code.data += map(absolute, _data_files(strings, file.parent, in_package=bool(package)))
+        for name in imports:
             visit(name)
 
     for module in modules:
@@ -66,18 +67,26 @@ def trace(plugin: type) -> Code:
     return code
 
 
-def _data_files(tree: ast.AST, folder: Path, in_package: bool) -> Iterator[Path]:
+@lru_cache(maxsize=512)
+def _scan(source: bytes, file: Path, package: str) -> tuple[list[str], list[str]]:
+    """What a module imports, and its short strings. The systems of a run share most modules."""
+    tree = ast.parse(source, file)
+    values = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    strings = dict.fromkeys(v for v in values if isinstance(v, str) and len(v) <= 200)
+    return list(imported_names(tree, package)), list(strings)
+
+
+def _data_files(strings: list[str], folder: Path, in_package: bool) -> Iterator[Path]:
     if in_package:
         for path in sorted(folder.iterdir()):
             is_code = path.suffix == ".py" or (path / "__init__.py").exists()
             if not is_code and not path.name.startswith((".", "__pycache__")):
                 yield path
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            for base in [folder] if in_package else [folder, Path()]:
-                # Path's methods raise on a string that cannot be a path.
-                if len(node.value) <= 200 and os.path.isfile(base / node.value):  # noqa: PTH113
-                    yield base / node.value
+    for string in strings:
+        for base in [folder] if in_package else [folder, Path()]:
+            # Path's methods raise on a string that cannot be a path.
+            if os.path.isfile(base / string):  # noqa: PTH113
+                yield base / string
 
 
 @cache
@@ -86,7 +95,13 @@ def versions_of(top: str) -> dict[str, str]:
     try:
         return {top: metadata.version(top)}
     except metadata.PackageNotFoundError:
-        return {name: metadata.version(name) for name in _distributions().get(top, [])}
+        names = (found.name for found in metadata.distributions() if _provides(found, top))
+        return {name: metadata.version(name) for name in names}
 
 
-_distributions = cache(metadata.packages_distributions)
+def _provides(distribution: metadata.Distribution, top: str) -> bool:
+    """`metadata.packages_distributions` would make a `Path` of every installed file."""
+    if declared := (distribution.read_text("top_level.txt") or "").split():
+        return top in declared
+    record = f"\n{distribution.read_text('RECORD') or ''}"
+    return f"\n{top}/" in record or f"\n{top}." in record
