@@ -15,6 +15,9 @@ reports: $(READY)
 	$(BIN)/corefbench run neural --examples 0 --out reports/neural
 	$(BIN)/corefbench run dmn-paper --examples 0 --out reports/dmn-paper
 
+# Tests start hundreds of processes, which would each compile the source if Python may not keep it.
+test test-all: export PYTHONDONTWRITEBYTECODE =
+
 test: $(READY) tools
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -m "not slow"
 

@@ -13,6 +13,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+SHARED_PARTS = ("data", "environments", "numba", "parses", "spacy", "weights")
 
 
 @pytest.fixture(scope="session")
@@ -22,15 +23,26 @@ def shared_data():
     return SHARED_DATA
 
 
+@pytest.fixture(scope="session")
+def new_cache():
+    """Make a cache with an empty store, and links to the user's downloads and compiled code."""
+    shared = corefbench.cache_dir()
+
+    def make(cache):
+        cache.mkdir()
+        for name in SHARED_PARTS:
+            # Made if it is missing, or on a cold cache every test would download and compile anew.
+            (shared / name).mkdir(parents=True, exist_ok=True)
+            (cache / name).symlink_to(shared / name)
+        return cache
+
+    return make
+
+
 @pytest.fixture
-def workspace(tmp_path, monkeypatch):
-    """An empty working folder with an empty store. Downloads stay shared between tests."""
-    downloads = corefbench.cache_dir()
-    cache = tmp_path / "cache"
-    cache.mkdir()
-    for kept in downloads.iterdir() if downloads.is_dir() else ():
-        if kept.name != "store":
-            (cache / kept.name).symlink_to(kept)
+def workspace(tmp_path, monkeypatch, new_cache):
+    """An empty working folder with an empty store."""
+    cache = new_cache(tmp_path / "cache")
     folder = tmp_path / "work"
     folder.mkdir()
     monkeypatch.setenv("COREFBENCH_CACHE", str(cache))
@@ -49,6 +61,7 @@ def cli(workspace):
             capture_output=True,
             text=True,
             env=os.environ | environment,
+            timeout=600,
         )
 
     return run

@@ -54,14 +54,10 @@ class Raises(System):
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
+def run(tmp_path_factory, new_cache):
     home = tmp_path_factory.mktemp("explorer")
     (home / "odd.py").write_text(PLUGINS, encoding="utf-8")
-    # The store is new, but MemN2N need not be compiled again.
-    (home / "cache").mkdir()
-    for kept in corefbench.cache_dir().glob("*"):
-        if kept.name != "store":
-            (home / "cache" / kept.name).symlink_to(kept)
+    new_cache(home / "cache")
 
     def run(out, **settings):
         with pytest.MonkeyPatch.context() as patch:

@@ -8,15 +8,8 @@ import pytest
 import corefbench
 
 
-@pytest.fixture(scope="session")
-def shared_environments():
-    """Made before `workspace` links to the cache, so that what is built there is kept."""
-    for name in ("environments", "spacy"):
-        (corefbench.cache_dir() / name).mkdir(parents=True, exist_ok=True)
-
-
 @pytest.fixture
-def folder(shared_environments, workspace):
+def folder(workspace):
     """A working folder whose cache shares the environments, and starts without weights."""
     (corefbench.cache_dir() / "weights").unlink(missing_ok=True)
     return workspace
