@@ -198,3 +198,14 @@ def test_the_command_rebuilds_the_shipped_weights(shared_data, tmp_path, monkeyp
         assert new.files == shipped.files
         assert all(np.array_equal(new[name], shipped[name]) for name in new.files)
     assert conll(CortLikePre(), corefbench.load_dataset("litbank", "dev")) > 60
+
+
+@pytest.mark.parametrize(("wanted", "trained"), [(False, [0]), (True, [1]), (None, [0, 1])])
+def test_saving_trains_only_the_model_that_is_wanted(train, unseen, tmp_path, wanted, trained):
+    system, loaded = fitted(CortLike, train), CortLike()
+    system.gold_mentions = wanted
+    system.save(tmp_path)
+    loaded.load(tmp_path)
+    assert sorted(system._models) == sorted(loaded._models) == trained
+    documents = (with_gold_mentions(unseen) if wanted else unseen).documents
+    assert list(loaded.predict(documents)) == list(system.predict(documents))

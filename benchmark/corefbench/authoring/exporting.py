@@ -54,7 +54,7 @@ def export_model(
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".corefbench-") as scratch:
         draft = Path(scratch, "model").absolute()
         (draft / FILES).mkdir(parents=True)
-        kept = system.kept(train, seed, fresh)
+        kept = system.kept(train, seed, fresh, gold=None)
         trial = Trial(system, train.split, Inputs((), ()), seed, kept=kept, export=draft / FILES)
         (result,) = run_trials([trial], 1, None)
         if isinstance(result, Failure):

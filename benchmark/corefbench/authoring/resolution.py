@@ -54,7 +54,7 @@ def resolve(
             )
             inputs, kept = (
                 text.inputs(planned.record.candidates),
-                system.kept(train, 0, fresh=False),
+                system.kept(train, 0, fresh=False, gold=False),
             )
             trials[index] = Trial(system, train.split, inputs, kept=kept)
     outcomes = run_trials(list(trials.values()), available_cores(), settings.timeout)

@@ -53,6 +53,10 @@ class BaseSystem(Plugin, ABC):
     """What the system downloads or requires, in words, for `list`."""
     takes_mentions: ClassVar[bool] = False
     """It uses `Document.mentions` where they are given, so it can run with `--mentions gold`."""
+    model_per_mentions: ClassVar[bool] = False
+    """It learns one model for gold mentions and another for its own, and they are kept apart."""
+    gold_mentions: bool | None = None
+    """With `model_per_mentions`: the one model that `save` has to write. None means both."""
     pretrained_on: str = ""
     """What its ready-made weights were trained on, in words. `__init__` may set it by option."""
     languages: tuple[str, ...] = ()

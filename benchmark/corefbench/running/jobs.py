@@ -110,7 +110,8 @@ class Jobs:
 
         task, items = system.task(key, seed, train, inputs), None
         if training and reuse.store:
-            task = replace(task, kept=system.kept(training, seed, self._fresh))
+            kept = system.kept(training, seed, self._fresh, dataset.gold_mentions)
+            task = replace(task, kept=kept)
         size = _tokens(fold.test.split)
         if system.traits.independent and reuse.store:
             asked, per = Inputs.of(fold.test.split, *given), system.traits.per

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 Progress = Callable[[float], None]
 
-OWN_MENTIONS, GOLD_MENTIONS = "own-mentions.npz", "gold-mentions.npz"
+FILES = {False: "own-mentions.npz", True: "gold-mentions.npz"}
+"""Of a saved model, by whether it is for gold mentions."""
 FIT_SHARE = 0.9
 """How much of the progress bar goes to training."""
 
@@ -35,6 +36,7 @@ class Linker(DocumentSystem):
     needs = pipeline.NEEDS
     cache_folders = (SPACY, PARSES, NUMBA)
     takes_mentions = True
+    model_per_mentions = True
     languages = ("en",)
     reusable = True
     _train: Split | None = None
@@ -72,24 +74,19 @@ class Linker(DocumentSystem):
         return self._models[gold_mentions]
 
     def save(self, folder: Path) -> None:
-        """Both models, since a loaded system has nothing to train the other on."""
         import numpy as np
 
-        own, gold = self.model(gold_mentions=False), self.model(gold_mentions=True)
-        np.savez(folder / OWN_MENTIONS, **own.arrays())  # type: ignore[arg-type]
-        if gold is not own:
-            np.savez(folder / GOLD_MENTIONS, **gold.arrays())  # type: ignore[arg-type]
+        for gold in (False, True) if self.gold_mentions is None else (self.gold_mentions,):
+            np.savez(folder / FILES[gold], **self.model(gold).arrays())  # type: ignore[arg-type]
 
     def load(self, folder: Path) -> None:
         import numpy as np
 
-        def read(name: str) -> Model:
-            with np.load(folder / name, allow_pickle=False) as arrays:
-                return self.restore(dict(arrays))
-
-        own = read(OWN_MENTIONS)
-        gold = read(GOLD_MENTIONS) if (folder / GOLD_MENTIONS).exists() else own
-        self._models = {False: own, True: gold}
+        self._models = {}
+        for gold, name in FILES.items():
+            if (folder / name).exists():
+                with np.load(folder / name, allow_pickle=False) as arrays:
+                    self._models[gold] = self.restore(dict(arrays))
 
     def predict(self, documents: Sequence[Document]) -> Iterator[Prediction]:
         model = self.model(any(document.mentions is not None for document in documents))

@@ -43,6 +43,7 @@ class Traits:
     independent: bool
     seeds: int
     saves: bool
+    model_per_mentions: bool
     resources: Resources
     plans_requests: bool = False
 
@@ -71,12 +72,14 @@ class Runnable:
     """The files of the exported model that it loads."""
     card: Card | None = None
 
-    def kept(self, train: Hashed, seed: int, fresh: bool) -> Kept | None:
+    def kept(self, train: Hashed, seed: int, fresh: bool, gold: bool | None) -> Kept | None:
+        """`gold` says whether the model will be given gold mentions. An export may be, or not."""
         if not self.traits.saves or self.identity.named is None:
             return None
-        system = [self.identity.key, self.identity.sha256(self.outputs.paths), seed]
+        gold = gold if self.traits.model_per_mentions else None
+        system = [self.identity.key, self.identity.sha256(self.outputs.paths), seed, gold]
         keys = digest([system, "with dev", train.key]), digest([system, train.sha256])
-        return Kept(*keys, set(self.outputs.paths), fresh)
+        return Kept(*keys, set(self.outputs.paths), fresh, gold)
 
     def task(self, key: str, seed: int, train: str | None, inputs: str) -> Task:
         declared, seed = self.identity.declared, self.card.seed if self.card else seed
@@ -183,6 +186,7 @@ def describe(
         system.independent,
         system.seeds,
         saves(plugin),
+        system.model_per_mentions,
         # A plugin may have an attribute of this name for ends of its own.
         system.resources if isinstance(system.resources, Resources) else Resources(),
         plans_requests=plugin.planned_requests is not BaseSystem.planned_requests,

@@ -37,6 +37,8 @@ class Kept:
     outputs: set[str]
     """The files that the system is known to write."""
     fresh: bool
+    gold_mentions: bool | None
+    """Which of its models that is, if the system has one for each kind of mentions."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Task:
     @property
     def fit(self) -> object:
         """Equal for tasks that one fitted system can serve."""
-        return self.system, self.train, self.seed
+        return self.system, self.train, self.seed, self.kept and self.kept.gold_mentions
 
     @property
     def process(self) -> object:

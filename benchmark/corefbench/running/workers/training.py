@@ -45,6 +45,8 @@ def fit_once(system: BaseSystem, train: Training, task: Task, watch: Watch, send
             watch.inherit(found[1])
             system.load(found[0])
             return
+        if system.model_per_mentions:
+            system.gold_mentions = kept.gold_mentions
         system.fit(train, system.seed)
         try:
             # `save` may finish the training, so only afterwards is the key known.
