@@ -50,8 +50,13 @@ def without_singletons(chains: Iterable[C]) -> list[C]:
     return [chain for chain in chains if len(chain) > 1]
 
 
-def count(key: Iterable[Iterable[Hashable]], response: Iterable[Iterable[Hashable]]) -> Counts:
-    """Compare two sets of chains over one document. Mentions match when they are equal."""
+def count(
+    key: Iterable[Iterable[Hashable]], response: Iterable[Iterable[Hashable]], *, ceafm: bool = True
+) -> Counts:
+    """Compare two sets of chains over one document. Mentions match when they are equal.
+
+    CEAF-m is slow on a book and is no part of the CoNLL score, so it can be left at 0.
+    """
     keys, responses = without_repeats(key), without_repeats(response)
     key_sizes, response_sizes = list(map(len, keys)), list(map(len, responses))
     home = {mention: r for r, chain in enumerate(responses) for mention in chain}
@@ -75,7 +80,7 @@ def count(key: Iterable[Iterable[Hashable]], response: Iterable[Iterable[Hashabl
         muc=common - len(overlaps),
         bcub_recall=fsum(n * n / size for n, size, _ in cells),
         bcub_precision=fsum(n * n / size for n, _, size in cells),
-        ceafm=sum(overlaps[pair] for pair in best_pairs(overlaps)),
+        ceafm=sum(overlaps[pair] for pair in best_pairs(overlaps)) if ceafm else 0,
         ceafe=fsum(dice[pair] for pair in best_pairs(dice)),
         lea_recall=fsum(_lea(n, size, other) for n, size, other in cells),
         lea_precision=fsum(_lea(n, size, other) for n, other, size in cells),

@@ -18,7 +18,7 @@ from corefbench.scoring.mending import Chains, Paired
 from corefbench.scoring.statistics import Floats
 
 ALL = "all"
-_MENDED = {"none": (), **{kind: (kind,) for kind in KINDS}, ALL: KINDS}
+_MENDED = {**{kind: (kind,) for kind in KINDS}, ALL: KINDS}
 
 
 @dataclass(frozen=True)
@@ -40,25 +40,33 @@ class Diagnosis:
         scoring: Scoring,
     ) -> "Diagnosis":
         """`seeds` has the prediction and the errors of each document."""
-        mended = np.zeros((len(seeds), len(_MENDED), len(metrics.Counts._fields)))
+        mended = np.zeros((len(seeds), 1 + len(_MENDED), len(metrics.Counts._fields)))
         typed = np.zeros((len(seeds), len(TYPES), 5))
         for seed, (predictions, errors) in enumerate(seeds):
             documents = zip(comparable_sides(keys, predictions), views, errors, strict=True)
             for (key, response), view, found in documents:
                 paired = Paired.of(key, response, found, scoring)
-                mended[seed] += [count_mended(paired, k, scoring) for k in _MENDED.values()]
+                mended[seed] += _count_mended(paired, scoring)
                 typed[seed] += _count_types(paired, view, scoring)
         before, *after = metrics.conll_f1(mended).mean(axis=0).tolist()
         present = {name: typed[:, i] for i, name in enumerate(TYPES) if typed[:, i].any()}
         return cls(
-            {kind: score - before for kind, score in zip([*KINDS, ALL], after, strict=True)},
+            {kind: score - before for kind, score in zip(_MENDED, after, strict=True)},
             {name: mean_of(list(map(_type_scores, sums))) for name, sums in present.items()},
             {name: int(sums[0, 0]) for name, sums in present.items()},
         )
 
 
-def count_mended(paired: Paired, kinds: Sequence[str], scoring: Scoring) -> metrics.Counts:
-    return metrics.count(_scored(paired.key, scoring), _scored(paired.mended(kinds), scoring))
+def _count_mended(paired: Paired, scoring: Scoring) -> list[metrics.Counts]:
+    """The counts of the response as it is, and then with each of `_MENDED`."""
+    key = _scored(paired.key, scoring)
+
+    def count(response: Chains) -> metrics.Counts:
+        return metrics.count(key, _scored(response, scoring), ceafm=False)
+
+    before = count(paired.response)
+    responses = map(paired.mended, _MENDED.values())
+    return [before, *(before if mended == paired.response else count(mended) for mended in responses)]
 
 
 def _scored(chains: Chains, scoring: Scoring) -> Chains:
