@@ -69,10 +69,20 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Drawing:
+    svg: bytes
+    pdf: bytes
+
+
+@dataclass(frozen=True)
 class Figure:
     name: str
     caption: str
-    svg: bytes
+    drawing: Drawing
+
+    @property
+    def svg(self) -> bytes:
+        return self.drawing.svg
 
     @property
     def path(self) -> str:

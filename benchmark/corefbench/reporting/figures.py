@@ -1,9 +1,6 @@
-"""The report's SVG figures. No meaning rests on hue alone."""
+"""The report's figures of distance. No meaning rests on hue alone."""
 
-import io
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
 import matplotlib
 import numpy as np
@@ -11,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-# Okabe and Ito's colour-blind safe palette, without the yellow that is faint on white.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+from corefbench.reporting.blocks import Drawing
+from corefbench.reporting.drawing import COLOURS, fit, saved, style
+
 _MARKERS = "osD^vPX<>*h"
 _DASHES = ["-", "--", ":"]
 _SPECIAL_BINS = {
@@ -24,43 +22,23 @@ _MOST_SHADES = 12
 """More bins than this cannot be told apart by shade, nor all be named along an axis."""
 
 
-@contextmanager
-def _style() -> Iterator[None]:
-    settings = {
-        "svg.fonttype": "none",
-        "svg.hashsalt": "corefbench",
-        "text.parse_math": False,
-        "font.size": 10,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "hatch.color": "#ffffff",
-        "legend.frameon": False,
-    }
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(settings)  # type: ignore[arg-type, unused-ignore]
-        # Text stays text in the SVG, so the reader's fonts draw what ours lack.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield
-
-
 def distance_bars(
     title: str, labels: Sequence[str], histograms: Sequence[tuple[str, NDArray[np.float64]]]
-) -> bytes:
+) -> Drawing:
     """A row for each histogram. The first is the gold one."""
     shares = np.array([100 * counts / counts.sum() for _, counts in histograms])
     draw = _stacked_bars if len(labels) <= _MOST_SHADES else _small_histograms
-    return draw(_fit(title, 80), labels, [_fit(name) for name, _ in histograms], shares)
+    return draw(fit(title, 80), labels, [fit(name) for name, _ in histograms], shares)
 
 
 def _stacked_bars(
     title: str, labels: Sequence[str], names: Sequence[str], shares: NDArray[np.float64]
-) -> bytes:
+) -> Drawing:
     rows = np.arange(len(shares)) + 0.4 * (np.arange(len(shares)) > 0)
     distances = [label for label in labels if label not in _SPECIAL_BINS]
     shades = matplotlib.colormaps["viridis"](np.linspace(0.1, 0.97, len(distances)))
     legend_rows = -(-len(labels) // 8)
-    with _style():
+    with style():
         figure = Figure((8, 1.3 + 0.25 * legend_rows + 0.32 * len(rows)), layout="constrained")
         axes = figure.subplots()
         lefts = shares.cumsum(axis=1) - shares
@@ -84,16 +62,16 @@ def _stacked_bars(
             title="Sentences back to the antecedent",
             columnspacing=1.2,
         )
-        return _svg(figure)
+        return saved(figure)
 
 
 def _small_histograms(
     title: str, labels: Sequence[str], names: Sequence[str], shares: NDArray[np.float64]
-) -> bytes:
+) -> Drawing:
     """Each row has its own scale, or one system's tall bar would flatten all the others."""
     places = _places(labels)
     floors = -np.arange(len(shares))
-    with _style():
+    with style():
         figure = Figure((8, 1.5 + 0.5 * len(shares)), layout="constrained")
         axes = figure.subplots()
         # A step for each bar and a step of no height for each gap: one path draws a whole row.
@@ -101,7 +79,7 @@ def _small_histograms(
         for floor, row in zip(floors, shares, strict=True):
             scale = 0.66 / max(row.max(), shares[0].max())
             steps = np.column_stack([row, 0 * row]).ravel()[:-1]
-            colour = _COLOURS[5] if floor else _COLOURS[4]
+            colour = COLOURS[5] if floor else COLOURS[4]
             axes.stairs(floor + scale * steps, edges, baseline=floor, fill=True, color=colour)
             levels = np.column_stack([shares[0], np.nan * row]).repeat([2, 1], axis=1).ravel()
             ends = np.column_stack([places - 0.5, places + 0.5, places]).ravel()
@@ -118,7 +96,7 @@ def _small_histograms(
         axes.set_title(title, loc="left")
         key = "Gold share of the test items. Each row has its own scale."
         figure.legend([gold], [key], loc="outside lower center")
-        return _svg(figure)
+        return saved(figure)
 
 
 def _places(labels: Sequence[str]) -> NDArray[np.float64]:
@@ -141,10 +119,12 @@ def _name_places(axes: Axes, labels: Sequence[str]) -> None:
     axes.set_xticks(places[named], [labels[index] for index in named], fontsize=8.5)
 
 
-def accuracy_curves(title: str, labels: Sequence[str], curves: Mapping[str, list[float]]) -> bytes:
+def accuracy_curves(
+    title: str, labels: Sequence[str], curves: Mapping[str, list[float]]
+) -> Drawing:
     """A line for each system: its accuracy at each gold distance."""
     crowded = len(labels) > _MOST_SHADES
-    with _style():
+    with style():
         height = 4.4 + 0.08 * len(curves) if crowded else max(3.2, 0.8 + 0.24 * len(curves))
         figure = Figure((8, height), layout="constrained")
         axes = figure.subplots()
@@ -157,16 +137,16 @@ def accuracy_curves(title: str, labels: Sequence[str], curves: Mapping[str, list
             lines += axes.plot(
                 np.insert(places + nudge, breaks, np.nan),
                 np.insert(np.array(values, float), breaks, np.nan),
-                color=_COLOURS[index % len(_COLOURS)],
+                color=COLOURS[index % len(COLOURS)],
                 marker=_MARKERS[index % len(_MARKERS)],
-                linestyle=_DASHES[index // len(_COLOURS) % len(_DASHES)],
+                linestyle=_DASHES[index // len(COLOURS) % len(_DASHES)],
                 markersize=3.5 if crowded else 5,
                 linewidth=1.3,
             )
         _name_places(axes, labels)
         axes.set(ylim=(-4, 104), xlabel="Gold distance in sentences", ylabel="Accuracy (%)")
         axes.grid(axis="y", color="#e5e5e5")
-        axes.set_title(_fit(title, 80), loc="left")
+        axes.set_title(fit(title, 80), loc="left")
         columns = 3 if max(map(len, curves)) <= 24 else 2
         # Many distances need the whole width.
         legend = (
@@ -176,16 +156,5 @@ def accuracy_curves(title: str, labels: Sequence[str], curves: Mapping[str, list
         )
         # Set afterwards, because matplotlib drops a label that starts with an underscore.
         for text, name in zip(legend.get_texts(), curves, strict=True):
-            text.set_text(_fit(name))
-        return _svg(figure)
-
-
-def _fit(text: str, width: int = 32) -> str:
-    text = "".join(c if c.isprintable() else " " for c in text)
-    return text if len(text) <= width else f"{text[: width - 12]}…{text[-11:]}"
-
-
-def _svg(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
-    return buffer.getvalue()
+            text.set_text(fit(name))
+        return saved(figure)

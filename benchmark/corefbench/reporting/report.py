@@ -24,6 +24,7 @@ def report_files(scores: Scores) -> dict[str, bytes]:
     for block in (block for page in pages for block in page.blocks):
         if isinstance(block, Figure):
             files[block.path] = block.svg
+            files[f"figures/{block.name}.pdf"] = block.drawing.pdf
         elif isinstance(block, Table):
             files[f"tables/{block.name}.csv"] = tables.as_csv(block)
             files[f"tables/{block.name}.tex"] = tables.as_latex(block)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from corefbench.scoring.cell import Cell
+from corefbench.scoring.error_kinds import EXTRA, WRONG_SPAN
 from corefbench.scoring.scores import Scores
 from corefbench.scoring.singletons import STRAY, singleton_shares, unlike_the_key
 
@@ -63,7 +64,7 @@ def _only_gold_mentions(cell: Cell) -> bool:
         return False
     precision = cell.metrics["mentions"]["precision"]
     # Where singletons are dropped, a gold singleton that is linked counts against the precision.
-    strays = any(kind in ("extra mention", "wrong span") for kind, _ in cell.errors or ())
+    strays = any(kind in (*EXTRA, WRONG_SPAN) for kind, _ in cell.errors or ())
     return precision == 100 or (precision > 0 and not strays)
 
 

@@ -66,7 +66,10 @@ def _count_mended(paired: Paired, scoring: Scoring) -> list[metrics.Counts]:
 
     before = count(paired.response)
     responses = map(paired.mended, _MENDED.values())
-    return [before, *(before if mended == paired.response else count(mended) for mended in responses)]
+    return [
+        before,
+        *(before if mended == paired.response else count(mended) for mended in responses),
+    ]
 
 
 def _scored(chains: Chains, scoring: Scoring) -> Chains:

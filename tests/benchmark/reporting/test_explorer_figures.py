@@ -7,8 +7,8 @@ from corefbench.reporting import figures
 LABELS = ["cataphora", *map(str, range(31)), "31+", "none"]
 
 
-def texts(svg):
-    return [node.text for node in ElementTree.fromstring(svg).iterfind(".//{*}text")]
+def texts(drawing):
+    return [node.text for node in ElementTree.fromstring(drawing.svg).iterfind(".//{*}text")]
 
 
 def test_many_bins_get_a_histogram_each_with_its_tallest_bar_named():

@@ -32,8 +32,11 @@ def test_verbatim_text_cannot_close_its_fence():
 
 def test_names_stay_text_in_figures():
     name = "_<b>$x^$ & y"
-    for svg in (
+    for drawing in (
         figures.distance_bars("t", ["1", "none"], [(name, np.array([1.0, 2.0]))]),
         figures.accuracy_curves("t", ["1"], {name: [50.0]}),
     ):
-        assert name in set(ET.fromstring(svg).itertext())
+        assert name in set(ET.fromstring(drawing.svg).itertext())
+        assert b"/FontFile2" in drawing.pdf
+        assert b"/Type3" not in drawing.pdf
+        assert b"Date" not in drawing.pdf
