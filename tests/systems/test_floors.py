@@ -4,7 +4,15 @@ import pytest
 
 from corefbench import Document, Question, Span
 from corefbench_datasets.stories import DS1
-from corefbench_systems.floors import GenderRecency, Random, Recency
+from corefbench_systems.floors import (
+    GenderRecency,
+    OneCluster,
+    PronounClasses,
+    Random,
+    RandomCandidate,
+    Recency,
+    StringMatch,
+)
 
 STORY = "Alice met the sailors in the cellar .", "Robert dropped a spoon ."
 
@@ -61,3 +69,30 @@ def test_gold_mentions_are_the_only_candidates():
     given = replace(document, mentions=(Span(0, 1), Span(4, 5)))
     questions = [Question("q", each, Span(4, 5), "") for each in (document, given)]
     assert [p.antecedent for p in Recency().predict(questions)] == [(2, 3), (0, 1)]
+
+
+def chains(floor, document):
+    [prediction] = floor.predict([document])
+    return [[document.text_of(span) for span in chain] for chain in prediction.clusters]
+
+
+def test_the_floors_that_give_chains():
+    text = "Ann met Bob .", "She told him that they knew Ann .", "He hid it from her ."
+    document = Document.from_sentences("d", [sentence.split() for sentence in text])
+    assert chains(PronounClasses(), document) == [["She", "her"], ["him", "He"], ["they"]]
+    given = replace(document, mentions=(Span(0, 1), Span(2, 3), Span(4, 5), Span(10, 11)))
+    assert chains(PronounClasses(), given) == [["She"]]
+    assert chains(StringMatch(), given) == [["Ann", "Ann"], ["Bob"], ["She"]]
+    [everything] = chains(OneCluster(), document)
+    assert {"Ann", "Bob", "She", "it"} <= set(everything)
+
+
+def test_a_random_candidate_is_a_fair_draw_that_follows_its_seed():
+    document = Document.from_sentences("d", [["Ann", "Eve", "she"]])
+    candidates = (Span(0, 1), Span(1, 2))
+    questions = [Question(f"q{n}", document, Span(2, 3), "", candidates) for n in range(400)]
+    first, again, other = (
+        [p.antecedent for p in RandomCandidate(seed=seed).predict(questions)] for seed in (0, 0, 1)
+    )
+    assert first == again != other
+    assert 170 < first.count(candidates[0]) < 230

@@ -1,12 +1,14 @@
 """A report as data. Strings are plain text everywhere; only a renderer knows any markup."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample, interval
 from corefbench.store.record import SystemRecord
 
+FLOOR_MARK = "‡"
+"""After a score that does not significantly beat the best floor."""
 LEVEL_MARK = "≈"
 """After a score that cannot be told from the best. Bold would pass it off as the best."""
 
@@ -66,6 +68,14 @@ class Table:
     rows: Sequence[Sequence[Inline]]
     text_columns: int = 1
     """How many columns, from the left, hold words. The others hold numbers."""
+    notes: Sequence[Sequence[str]] = ()
+    """By row, if any row has one: the caveats that an exported table has to carry."""
+
+    def with_notes_column(self) -> "Table":
+        if not self.notes:
+            return self
+        rows = [[*row, "; ".join(notes)] for row, notes in zip(self.rows, self.notes, strict=True)]
+        return replace(self, header=[*self.header, "Notes"], rows=rows, notes=())
 
 
 @dataclass(frozen=True)
@@ -105,6 +115,11 @@ def listed(names: Sequence[str]) -> str:
 
 def system_label(system: SystemRecord) -> str:
     return system.name + (" †" if system.candidates else "")
+
+
+def unit_of(measure: str) -> str:
+    """By custom, an F1 has no percent sign."""
+    return "%" if measure.endswith("accuracy") else ""
 
 
 def interval_text(sample: Sample) -> str:

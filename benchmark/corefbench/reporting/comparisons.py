@@ -39,7 +39,7 @@ def comparison_cells(test: Comparison) -> list[Inline]:
 def comparisons_table(name: str, measure: str, tests: Sequence[Comparison]) -> Table:
     return Table(
         name,
-        f"{measure} of A minus that of B, in points. Holm's correction is over this table.",
+        f"A minus B by {measure}, in points. Holm's correction is over this table.",
         ["A", "B", *TEST_COLUMNS],
         [[test.a, test.b, *comparison_cells(test)] for test in tests],
         text_columns=2,

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from corefbench.reporting import headline
 from corefbench.reporting.blocks import (
     Inline,
     Table,
     interval_text,
     system_label,
 )
-from corefbench.reporting.comparisons import ranked_text
 from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
 from corefbench.store.folder import slug
@@ -37,14 +37,14 @@ def headline_tables(scores: Scores) -> Iterator[Table]:
 
 
 def _clusters(scores: Scores, items: Items) -> Table:
-    ranking = scores.ranking(items, "conll")
+    ranking, column = scores.ranking(items, "conll"), headline.column(scores, items, "conll")
     rows: list[list[Inline]] = []
     for cell in scores.scored(items):
         if sample := ranking.samples.get(cell.system.name):
             rows.append(
                 [
                     cell.system.name,
-                    ranked_text(ranking, cell.system.name),
+                    headline.score_text(scores, column, cell.system),
                     interval_text(sample),
                     *(
                         f"{cell.metrics[m]['f1']:.1f}"
@@ -56,7 +56,8 @@ def _clusters(scores: Scores, items: Items) -> Table:
     return Table(
         f"{slug(items.name)}-clusters",
         f"Cluster metrics on {items.name}: F1 with {mentions} mentions, {items.scoring}. "
-        "A system that answers single questions gives no clusters, and has no row.",
+        "A system that answers single questions gives no clusters, and has no row. "
+        + headline.legend(scores, [column]),
         ["System", "CoNLL", "95% interval", *METRICS.values(), "CoNLL without singletons"],
         rows,
     )

@@ -17,11 +17,20 @@ from corefbench.reporting.blocks import (
     Table,
     count_text,
     listed,
+    unit_of,
 )
 from corefbench.scoring.cell import Cell
+from corefbench.scoring.distance import FEW_ITEMS
 from corefbench.scoring.items import Items
+from corefbench.scoring.ranking import Ranking
 from corefbench.scoring.scores import Scores
+from corefbench.scoring.statistics import interval
 from corefbench.store.folder import slug
+
+_NEITHER = (
+    " Neither is the gold bin of the items that have no annotated antecedent. A system's choices "
+    "on them are in its row, and outside total variation and lean."
+)
 
 
 def details_path(items: Items) -> str:
@@ -39,20 +48,38 @@ def section(scores: Scores, items: Items) -> Iterator[Block]:
         return
     if not items.judges:
         yield Paragraph([about, Link("Metrics, errors and paired tests", details_path(items)), "."])
+        if scores.floors(items):
+            yield Paragraph(_floors(scores, items))
         return
     more = "Paired tests, the distance matrix, outcomes and errors"
     yield Paragraph([about, Link(more, details_path(items)), "."])
     yield Bullets([note for note in (_floors(scores, items), _overlap(items)) if note])
     yield from _distances(scores, items, cells)
-    labels = list(cells[0].accuracy_by_distance)
-    curves = {cell.system.name: list(cell.accuracy_by_distance.values()) for cell in cells}
+    counts = {label: int(pool.sum()) for label, pool in items.pools.items()}
+    curves = {
+        cell.system.name: [(s.mean, interval(s)) for s in cell.pooled_accuracy.values()]
+        for cell in cells
+    }
     name, title = f"{slug(items.name)}-accuracy", f"{items.name}: accuracy by gold distance"
-    yield Figure(name, title, figures.accuracy_curves(title, labels, curves))
+    caption = (
+        f"{title}, with 95% intervals and the number of items. Neighbouring distances are pooled "
+        f"until they hold {FEW_ITEMS} items or more"
+    )
+    yield Figure(name, caption, figures.accuracy_curves(title, counts, curves))
 
 
 def _floors(scores: Scores, items: Items) -> str:
-    if found := [f"{c.system.name} {c.accuracy.mean:.1f}%" for c in scores.floors(items)]:
-        return f"Shortcuts: the floors score {listed(found)}."
+    sentences = []
+    for measure in scores.measures(items):
+        floors = Ranking.of(scores.floors(items), measure)
+        unit = unit_of(measure)
+        found = [f"{name} {floors.samples[name].mean:.1f}{unit}" for name in floors.order]
+        if found:
+            sentences.append(f"By {scores.title(measure)}, {listed(found)}.")
+    if given := [cell.system.name for cell in scores.floors(items) if cell.system.candidates]:
+        sentences.append(f"{listed(given)} is given the annotated candidates.")
+    if sentences:
+        return f"Shortcuts, as the floors score them. {' '.join(sentences)}"
     problems = [c.problem for c in scores.aside if c.items is items and c.problem]
     if problems and all(problem.status == "unsupported" for problem in problems):
         return ""
@@ -92,7 +119,8 @@ def _distances(scores: Scores, items: Items, cells: list[Cell]) -> Iterator[Bloc
         name,
         "Items by sentences back to the antecedent, as means over seeds. Total variation is the "
         "percentage of items that would have to change bin to give the gold row. Lean is the "
-        "percentage answered too near minus that answered too far, in bold if significant.",
+        "percentage answered too near minus that answered too far, in bold if significant."
+        + (_NEITHER if items.bins.neither else ""),
         ["System", *labels, "Total variation", "Lean"],
         [
             [system, *map(count_text, counts), *summary]

@@ -60,9 +60,10 @@ def _distance(items: Items, cells: list[Cell]) -> Iterator[Block]:
     yield Heading(2, "Distance")
     yield Table(
         f"{slug(items.name)}-accuracy",
-        "Accuracy in percent at each gold distance.",
+        "Accuracy in percent at each gold distance. The last row has the number of items.",
         ["System", *cells[0].accuracy_by_distance],
-        [[c.system.name, *(f"{v:.1f}" for v in c.accuracy_by_distance.values())] for c in cells],
+        [[c.system.name, *(f"{v:.1f}" for v in c.accuracy_by_distance.values())] for c in cells]
+        + [["(items)", *(f"{count:,}" for count in items.gold_histogram if count)]],
     )
     yield _matrix(items, cells)
 
@@ -144,8 +145,8 @@ def _matrix(items: Items, cells: list[Cell]) -> Table:
 
 def _paired_tests(scores: Scores, items: Items) -> Iterator[Block]:
     tables = [
-        comparisons_table(f"{slug(items.name)}-tests-{measure}", label, tests)
-        for measure, label in {"accuracy": "Accuracy", "conll": "CoNLL F1"}.items()
+        comparisons_table(f"{slug(items.name)}-tests-{slug(measure)}", scores.title(measure), tests)
+        for measure in scores.measures(items)
         if (tests := scores.ranking(items, measure).comparisons)
     ]
     if tables:

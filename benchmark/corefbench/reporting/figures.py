@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from corefbench.reporting.blocks import Drawing
 from corefbench.reporting.drawing import COLOURS, fit, saved, style
 
+Estimate = tuple[float, tuple[float, float] | None]
+"""A percentage, and its interval if it has one."""
 _MARKERS = "osD^vPX<>*h"
 _DASHES = ["-", "--", ":"]
 _SPECIAL_BINS = {
@@ -120,31 +122,36 @@ def _name_places(axes: Axes, labels: Sequence[str]) -> None:
 
 
 def accuracy_curves(
-    title: str, labels: Sequence[str], curves: Mapping[str, list[float]]
+    title: str, counts: Mapping[str, int], curves: Mapping[str, Sequence[Estimate]]
 ) -> Drawing:
-    """A line for each system: its accuracy at each gold distance."""
-    crowded = len(labels) > _MOST_SHADES
+    """A line for each system: its accuracy in each bin. `counts` has the items of each."""
+    labels, crowded = list(counts), len(counts) > 6
     with style():
-        height = 4.4 + 0.08 * len(curves) if crowded else max(3.2, 0.8 + 0.24 * len(curves))
+        height = 4.2 + 0.08 * len(curves) if crowded else max(3.4, 1.0 + 0.24 * len(curves))
         figure = Figure((8, height), layout="constrained")
         axes = figure.subplots()
-        places, lines = _places(labels), []
+        lines = []
         # No line runs to a bin that is no distance.
         breaks = [i for i in range(1, len(labels)) if _SPECIAL_BINS.keys() & labels[i - 1 : i + 1]]
-        for index, values in enumerate(curves.values()):
-            # Side by side, so that systems with equal scores do not hide each other.
-            nudge = 0.025 * (index - (len(curves) - 1) / 2) * min(1, len(labels) / 4)
+        for index, curve in enumerate(curves.values()):
+            # Side by side, so that the intervals do not hide each other.
+            nudge = min(0.08, 0.6 / len(curves)) * (index - (len(curves) - 1) / 2)
+            places, colour = np.arange(len(labels)) + nudge, COLOURS[index % len(COLOURS)]
+            lows, highs = zip(*(bounds or (mean, mean) for mean, bounds in curve), strict=True)
+            axes.vlines(places, lows, highs, color=colour, linewidth=1, alpha=0.7)
             lines += axes.plot(
-                np.insert(places + nudge, breaks, np.nan),
-                np.insert(np.array(values, float), breaks, np.nan),
-                color=COLOURS[index % len(COLOURS)],
+                np.insert(places, breaks, np.nan),
+                np.insert([mean for mean, _ in curve], breaks, np.nan),
+                color=colour,
                 marker=_MARKERS[index % len(_MARKERS)],
                 linestyle=_DASHES[index // len(COLOURS) % len(_DASHES)],
-                markersize=3.5 if crowded else 5,
-                linewidth=1.3,
+                markersize=4.5,
+                linewidth=1.2,
             )
-        _name_places(axes, labels)
-        axes.set(ylim=(-4, 104), xlabel="Gold distance in sentences", ylabel="Accuracy (%)")
+        ticks = [f"{label}\n({count:,})" for label, count in counts.items()]
+        axes.set_xticks(range(len(ticks)), ticks, fontsize=8.5)
+        axes.set(xlim=(-0.5, len(ticks) - 0.5), ylim=(-4, 104))
+        axes.set(xlabel="Gold distance in sentences (items)", ylabel="Accuracy (%), 95% interval")
         axes.grid(axis="y", color="#e5e5e5")
         axes.set_title(fit(title, 80), loc="left")
         columns = 3 if max(map(len, curves)) <= 24 else 2

@@ -1,85 +1,240 @@
-"""The sentences that open the report: who leads where, how surely, and who leans short."""
+"""The sentences that open the report: who leads where, how surely, and who beats no floor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from corefbench.reporting.blocks import listed
-from corefbench.scoring.ranking import Ranking
+from corefbench.reporting.blocks import Inline, Strong, listed, p_text, unit_of
+from corefbench.scoring.items import Items
+from corefbench.scoring.ranking import Comparison, Ranking
 from corefbench.scoring.scores import Scores
+from corefbench.scoring.singletons import STRAY, singleton_shares, unlike_the_key
+from corefbench.scoring.standing import Standing
+
+LINKED = "conll_without_singletons"
+Sentences = list[Inline]
 
 
-def macro_finding(scores: Scores) -> str | None:
+def macro_findings(scores: Scores) -> Iterator[Sentences]:
     if not scores.macro or not scores.macro.ranking.samples:
-        return None
-    standing = _standing(scores.macro.ranking, "")
-    return f"By CoNLL F1, macro-averaged over {len(scores.macro.corpora)} corpora, {standing}"
+        return
+    opening = f"Macro-averaged over {len(scores.macro.corpora)} corpora by CoNLL F1, "
+    yield _finding(opening, scores.macro_standings()[0], "")
+    if unlike := [i.name for i in scores.macro.corpora if unlike_the_key(scores.scored(i))]:
+        differ = f"On {listed(unlike)}, the systems and the key differ in having singletons."
+        yield [Strong(differ), *_without_singletons(scores.macro_standings(LINKED)[0])]
 
 
-def findings(scores: Scores) -> Iterator[str]:
+def findings(scores: Scores) -> Iterator[Sentences]:
+    """Each can be quoted alone: it names its dataset and measure, and what was given."""
     for items in scores.datasets:
-        accuracy, conll = scores.ranking(items), scores.ranking(items, "conll")
-        if conll.samples and not accuracy.samples:
-            yield f"On {items.name} by CoNLL F1, {_standing(conll, '')}"
-        elif conll.samples:
-            yield (
-                f"On {items.name} by CoNLL F1, {_standing(conll, '')} "
-                f"By accuracy, {_standing(accuracy, '%')}"
-            )
-        elif accuracy.samples:
-            yield f"On {items.name}, {_standing(accuracy, '%')}"
-    if any(items.judges and scores.scored(items) for items in scores.datasets):
-        yield _leaning(scores)
+        main = scores.main_measure(items)
+        yield from _on(scores, items, main)
+        if differ := _singletons(scores, items):
+            yield [Strong(differ), *_without_singletons(scores.standings(items, LINKED)[0])]
+        if not items.split.complete:
+            continue
+        # A floor that gives no chains has no CoNLL F1, and can show itself only here.
+        if main != "anchored_accuracy":
+            yield from _on(scores, items, "anchored_accuracy")
+        for standing in scores.standings(items, "accuracy") if main != "accuracy" else ():
+            opening = _opening(scores, items, "accuracy", standing.candidates)
+            if unproven := _unproven(standing, "%", opening):
+                yield unproven[1:]
 
 
-def _standing(ranking: Ranking, unit: str) -> str:
-    if ranking.baseline and ranking.samples.keys() != {ranking.baseline} and ranking.testable:
-        return _against_baseline(ranking, unit)
-    best, *level = ranking.top
-    means = {name: sample.mean for name, sample in ranking.samples.items()}
-    score = f"{means[best]:.1f}{unit}"
-    behind = [name for name in ranking.order if name not in ranking.top]
-    if not behind and not level:
-        return f"{best} scores {score}."
+def ties(scores: Scores, items: Items, measure: str) -> Iterator[str]:
+    """The differences behind a table's marks, where no table of them is at hand."""
+    ranking = scores.ranking(items, measure)
+    for best, *others in ranking.groups:
+        if level := [name for name in others if name in ranking.level]:
+            told = _with_differences(_tests(ranking, level))
+            opening = _opening(scores, items, measure, best in ranking.apart)
+            yield f"{opening}{best} cannot be told from {told}."
+
+
+def _opening(scores: Scores, items: Items, measure: str, candidates: bool) -> str:
+    mentions = " with gold mentions" if items.record.gold_mentions else ""
+    apart = "among those given the annotated candidates, " if candidates else ""
+    return f"On {items.name}{mentions} by {scores.title(measure)}, {apart}"
+
+
+def _on(scores: Scores, items: Items, measure: str) -> Iterator[Sentences]:
+    standings, unit = scores.standings(items, measure), unit_of(measure)
+    for standing in standings:
+        sentences = _finding(_opening(scores, items, measure, standing.candidates), standing, unit)
+        if not standings[-1].candidates and (chance := _given_more(standing, unit)):
+            sentences.append(f" {chance}")
+        yield sentences
+
+
+def _singletons(scores: Scores, items: Items) -> str:
+    unlike = unlike_the_key(scores.scored(items))
+    if not unlike or not unlike[0].clusters:
+        return ""
+    names, share = [cell.system.name for cell in unlike], singleton_shares(unlike[0].clusters)[0]
+    systems = f"{listed(names)} {'have' if names[1:] else 'has'}"
+    if share > STRAY:
+        differ = f"{share:.0%} of the key's chains are singletons, and {systems}"
+        shares = [singleton_shares(cell.clusters)[1] for cell in unlike if cell.clusters]
+        differ += " next to none" if any(shares) else " none"
+    else:
+        differ = f"the key has {'next to ' if share else ''}no singletons, and {systems} some"
+    return f"On {items.name}, {differ}, which CoNLL F1 punishes."
+
+
+def _without_singletons(standing: Standing) -> Sentences:
+    ranking = standing.ranking
+    opening = " Without singletons, "
+    if ranking.order[1:]:
+        order = listed([f"{name} {ranking.samples[name].mean:.1f}" for name in ranking.order])
+        opening = f" The ranking without singletons is {order}. There, "
+    return _finding(opening, standing, "")
+
+
+def _finding(opening: str, standing: Standing, unit: str) -> Sentences:
+    sentences: Sentences = [opening + _standing(standing, unit), *_unproven(standing, unit)]
+    if proven := _proven(standing, unit):
+        sentences.append(f" {proven}")
+    return sentences
+
+
+def _standing(standing: Standing, unit: str) -> str:
+    ranking, (best, *others) = standing.ranking, standing.systems
+    score = f"{ranking.samples[best].mean:.1f}{unit}"
+    who = f"the floor {best}" if best in standing.floors.samples else best
+    if ranking.baseline and standing.systems != [ranking.baseline] and ranking.testable:
+        return f"{who} has the highest score, {score}{_against_baseline(standing)}"
+    if not others:
+        return f"{who} scores {score}."
     if not ranking.testable:
-        return f"{best} has the highest score, {score}, but one text allows no test."
+        return f"{who} has the highest score, {score}, but one text allows no test."
+    level = [name for name in others if name in ranking.level]
     margin = ""
-    if behind:
-        gap = means[best] - means[behind[0]]
-        margin = f"{gap:.{1 if gap >= 0.1 else 2}f} points above {behind[0]}"
+    if behind := [name for name in others if name not in level]:
+        test = _tests(ranking, behind[:1])[0].turned()
+        points = f"{test.difference:.{_decimals(test)}f} points"
+        margin = f"a significant {points} above {test.b} ({_interval(test)})"
     if not level:
-        return f"{best} leads with {score}, a significant {margin}."
-    rest = f" {best} is a significant {margin}." if behind else ""
-    return f"{best} has {score} and cannot be told from {listed(level)}.{rest}"
+        return f"{who} leads with {score}, {margin}."
+    told = _with_differences(_tests(ranking, level))
+    rest = f" {best} is {margin}." if behind else ""
+    return f"{who} has {score} and cannot be told from {told}.{rest}"
 
 
-def _against_baseline(ranking: Ranking, unit: str) -> str:
-    best = ranking.order[0]
-    highest = f"{best} has the highest score, {ranking.samples[best].mean:.1f}{unit}"
+def _against_baseline(standing: Standing) -> str:
+    ranking = standing.ranking
     if not ranking.comparisons:
-        return f"{highest}, but the baseline {ranking.baseline} has none to test against."
-    groups: dict[str, list[str]] = {"above": [], "below": [], "": []}
-    for test in sorted(ranking.comparisons, key=lambda test: -test.difference):
+        return f", but the baseline {ranking.baseline} has none to test against."
+    groups: dict[str, list[Comparison]] = {"above": [], "below": [], "": []}
+    for test in _tests(ranking, standing.systems):
         side = "above" if test.difference > 0 else "below"
-        groups[side if test.significant else ""].append(f"{test.a} ({test.difference:+z.1f})")
-    sentences = [f"{highest}."]
-    for side, systems in groups.items():
-        if systems:
-            verb = "are" if systems[1:] else "is"
+        groups[side if test.significant else ""].append(test)
+    given = ""
+    if standing.candidates != (ranking.baseline in ranking.apart):
+        given = f", which was {'not ' if standing.candidates else ''}given candidates"
+    sentences = ["."]
+    for side, tests in groups.items():
+        if tests:
+            verb = "are" if tests[1:] else "is"
             relation = f"{verb} significantly {side}" if side else "cannot be told from"
-            sentences.append(f"{listed(systems)} {relation} {ranking.baseline}.")
+            sentences.append(f"{_with_differences(tests)} {relation} {ranking.baseline}{given}.")
     return " ".join(sentences)
 
 
-def _leaning(scores: Scores) -> str:
-    where: dict[str, list[str]] = {}
-    for items in scores.datasets:
-        for system, lean in scores.leans(items).items():
-            if lean.significant and lean.difference > 0:
-                where.setdefault(system, []).append(items.name)
-    if not where:
-        return "No system leans significantly toward short distances."
-    groups: dict[str, list[str]] = {}
-    for system, datasets in where.items():
-        everywhere = len(datasets) == len(scores.datasets) > 2
-        groups.setdefault("every dataset" if everywhere else listed(datasets), []).append(system)
-    parts = [f"{listed(systems)} on {datasets}" for datasets, systems in groups.items()]
-    return f"A significant lean toward short distances: {'; '.join(parts)}."
+def _unproven(standing: Standing, unit: str, opening: str = "") -> Sentences:
+    tests = [standing.floor_tests[name] for name in standing.unproven]
+    below, close = [t for t in tests if t.difference <= 0], [t for t in tests if t.difference > 0]
+    sentences: Sentences = []
+    floor = _floor(standing, unit)
+    for some, beat in ((close, "significantly beat"), (below, "beat")):
+        if some:
+            who = f"{listed([test.a for test in some])} {'do' if some[1:] else 'does'}"
+            figures = _figures(some)
+            if some[1:]:
+                figures = [f"{test.a} {text}" for test, text in zip(some, figures, strict=True)]
+            claim = Strong(f"{opening}{who} not {beat} {floor}")
+            sentences += [" ", claim, f" ({'; '.join(figures)})."]
+            floor, opening = "that floor", ""
+    return sentences
+
+
+def _proven(standing: Standing, unit: str) -> str:
+    tests = standing.floor_tests
+    proven = [name for name in tests if name not in standing.unproven]
+    if not proven:
+        return ""
+    floor = "that floor" if standing.unproven else _floor(standing, unit)
+    who = listed(proven)
+    if len(proven) == len(standing.systems):
+        who = {1: "It", 2: "Both"}.get(len(proven), "All")
+    if not tests[proven[0]].interval:
+        return f"{who} {'are' if proven[1:] else 'is'} above {floor}, but one text allows no test."
+    return f"{who} {'beat' if proven[1:] else 'beats'} {floor}."
+
+
+def _floor(standing: Standing, unit: str) -> str:
+    if standing.floor is None:
+        return ""
+    score = standing.floors.samples[standing.floor].mean
+    return f"the best floor, {standing.floor} at {score:.1f}{unit}"
+
+
+def _given_more(standing: Standing, unit: str) -> str:
+    """A floor with candidates is no fair bar here, but it says how low the best score is."""
+    floors, best = standing.floors, standing.ranking.samples[standing.systems[0]].mean
+    for name in floors.order:
+        if name in floors.apart and (score := floors.samples[name].mean) > best:
+            return f"Given the annotated candidates, the floor {name} scores {score:.1f}{unit}."
+    return ""
+
+
+def _tests(ranking: Ranking, systems: Sequence[str]) -> list[Comparison]:
+    return [test for name in systems if (test := ranking.test_of(name))]
+
+
+def _with_differences(tests: Sequence[Comparison]) -> str:
+    return listed([f"{t.a} ({text})" for t, text in zip(tests, _figures(tests), strict=True)])
+
+
+def _figures(tests: Sequence[Comparison]) -> list[str]:
+    """Each difference with its interval. Only the first says what its numbers are."""
+    parts: list[str] = []
+    for test in tests:
+        difference = f"{test.difference:+z.{_decimals(test)}f}"
+        text = difference if parts else f"{difference} points"
+        if test.interval:
+            text += f", {_bounds(test) if parts else _interval(test)}"
+            if test.interval[0] * test.interval[1] > 0 and not test.significant:
+                text += f", but adjusted p {p_text(test.p_adjusted)}"
+        parts.append(text)
+    return parts
+
+
+def _interval(test: Comparison) -> str:
+    return f"95% interval {_bounds(test)}"
+
+
+def _bounds(test: Comparison) -> str:
+    return " to ".join(f"{bound:+z.{_decimals(test)}f}" for bound in test.interval or ())
+
+
+def _decimals(test: Comparison) -> int:
+    return 2 if 1e-9 < abs(test.difference) < 0.1 else 1
+
+
+def leaning(scores: Scores) -> str:
+    if not any(scores.leans(items) for items in scores.datasets):
+        return ""
+    sentences = []
+    for side, sign in (("short", 1), ("far", -1)):
+        where: dict[str, list[str]] = {}
+        for items in scores.datasets:
+            for system, lean in scores.leans(items).items():
+                if lean.significant and sign * lean.difference > 0:
+                    where.setdefault(system, []).append(items.name)
+        groups: dict[str, list[str]] = {}
+        for system, datasets in where.items():
+            all_of = len(datasets) == len(scores.datasets) > 2
+            groups.setdefault("every dataset" if all_of else listed(datasets), []).append(system)
+        if parts := [f"{listed(systems)} on {datasets}" for datasets, systems in groups.items()]:
+            sentences.append(f"A significant lean toward {side} distances: {'; '.join(parts)}.")
+    return " ".join(sentences) or "No system leans significantly toward short or long distances."

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from corefbench.reporting.blocks import Inline, Table, interval_text, listed
-from corefbench.reporting.comparisons import bold_means, comparisons_table, ranked_text
+from corefbench.reporting import headline
+from corefbench.reporting.blocks import Table, listed
+from corefbench.reporting.comparisons import comparisons_table
 from corefbench.scoring.macro import Macro
 from corefbench.scoring.scores import Scores
 
@@ -11,16 +12,26 @@ FEW_TESTS = 15
 """More would push the rest of the result off the first screen."""
 
 
-def leading_tables(scores: Scores) -> Iterator[Table]:
-    if macro := scores.macro:
-        yield _by_corpus(scores, macro)
-        if 0 < len(macro.ranking.comparisons) <= FEW_TESTS:
-            yield _tests(macro)
+def covers_the_run(scores: Scores) -> bool:
+    """Whether its table can be the first: it has every dataset, main measure and system."""
+    if not scores.macro or len(scores.macro.corpora) < len(scores.datasets):
+        return False
+    return all(
+        scores.main_measure(items) == "conll"
+        and all(cell.clusters or cell.system.floor for cell in scores.scored(items))
+        for items in scores.datasets
+    )
 
 
-def later_tables(scores: Scores) -> Iterator[Table]:
-    if scores.macro and len(scores.macro.ranking.comparisons) > FEW_TESTS:
-        yield _tests(scores.macro)
+def leading_tables(scores: Scores) -> list[Table]:
+    if not scores.macro or not covers_the_run(scores):
+        return []
+    few = len(scores.macro.ranking.comparisons) <= FEW_TESTS
+    return _tables(scores, scores.macro)[: 2 if few else 1]
+
+
+def later_tables(scores: Scores) -> list[Table]:
+    return _tables(scores, scores.macro)[len(leading_tables(scores)) :] if scores.macro else []
 
 
 def caveats(macro: Macro) -> Iterator[str]:
@@ -40,30 +51,16 @@ def caveats(macro: Macro) -> Iterator[str]:
         yield f"Two seeds of {listed(few)} say little of how seeds vary; use three or more."
 
 
-def _by_corpus(scores: Scores, macro: Macro) -> Table:
-    rows: list[list[Inline]] = []
-    for system in scores.systems:
-        sample = macro.ranking.samples.get(system.name)
-        if sample or system.name in macro.lacking:
-            seeds = max(len(scores.cells[system.name, name].jobs) for name in macro.names)
-            rows.append(
-                [
-                    system.name,
-                    *(ranked_text(scores.ranking(i, "conll"), system.name) for i in macro.corpora),
-                    ranked_text(macro.ranking, system.name),
-                    interval_text(sample) if sample else "–",
-                    str(seeds),
-                ]
-            )
+def _tables(scores: Scores, macro: Macro) -> list[Table]:
     mentions = "gold" if macro.corpora[0].record.gold_mentions else "predicted"
-    return Table(
-        "macro",
+    about = (
         f"CoNLL F1 by corpus: {mentions} mentions, {scores.run.scoring}, mean ± sd over seeds. "
-        f"In the macro-average each corpus counts the same. {bold_means(macro.ranking.baseline)}",
-        ["System", *macro.names, "Macro-average", "95% interval", "Seeds"],
-        rows,
+        "In the macro-average each corpus counts the same."
     )
-
-
-def _tests(macro: Macro) -> Table:
-    return comparisons_table("macro-tests-conll", "The macro-average", macro.ranking.comparisons)
+    columns = [headline.column(scores, items, "conll") for items in macro.corpora]
+    columns += headline.macro_columns(scores)
+    chaining = [s for s in scores.systems if s.name in macro.ranking.samples | macro.lacking]
+    tables = [headline.by_dataset(scores, "macro", about, columns, chaining)]
+    if tests := macro.ranking.comparisons:
+        tables.append(comparisons_table("macro-tests-conll", "the macro-average", tests))
+    return tables

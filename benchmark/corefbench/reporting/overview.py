@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from corefbench.reporting import macro
+from corefbench.reporting import headline, lead, macro
 from corefbench.reporting.blocks import (
     Block,
     Bullets,
@@ -18,32 +18,78 @@ from corefbench.reporting.blocks import (
     spread_text,
     system_label,
 )
-from corefbench.reporting.comparisons import bold_means, ranked_text
+from corefbench.reporting.caveats import warnings
 from corefbench.reporting.cost import cost_notes, cost_tables
-from corefbench.reporting.lead import findings, macro_finding
 from corefbench.reporting.matching_notes import matching_notes
-from corefbench.reporting.run_notes import run_notes, split_note
+from corefbench.reporting.run_notes import split_note
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.scores import Scores
 from corefbench.store.record import pooled_note
 
 FEW_TEXTS = 20
+FEW_DATASETS = 6
+"""With more, the sentences about each follow the first table."""
 
 
 def result(scores: Scores) -> Iterator[Block]:
     if note := split_note(scores.run.record):
         yield Paragraph(Strong(note))
-    if first := macro_finding(scores):
-        yield Paragraph(first)
-    yield from macro.leading_tables(scores)
-    if found := list(findings(scores)):
+    found, later = list(lead.macro_findings(scores)), list(lead.findings(scores))
+    if not found or len(scores.datasets) <= FEW_DATASETS:
+        found, later = found + later, []
+    if lean := lead.leaning(scores):
+        found.append([lean])
+    if found:
         yield Bullets(found)
-    if has_items(scores):
-        yield accuracy_table(scores)
-        yield _intervals(scores)
+    if warned := list(warnings(scores)):
+        yield Paragraph(Strong("Before you quote these scores:"))
+        yield Bullets(warned)
+    yield from first_tables(scores)
+    if later:
+        yield Bullets(later)
     yield from cost_tables(scores)
     if notes := [*caveats(scores), *_training(scores), *_few_texts(scores)]:
         yield Bullets(notes)
+
+
+def first_tables(scores: Scores) -> list[Table]:
+    if tables := macro.leading_tables(scores):
+        return tables
+    columns = headline.leading_columns(scores)
+    if _is_one_list(scores):
+        return [headline.standings_table(scores, "headline", columns)]
+    columns += headline.macro_columns(scores)
+    about = f"{headline.subject(scores, columns)} (%), mean ± sd over seeds."
+    return [headline.by_dataset(scores, "headline", about, columns, scores.systems)]
+
+
+def _is_one_list(scores: Scores) -> bool:
+    """One dataset leaves room for the intervals and differences in the first table."""
+    return len(scores.datasets) == 1 and not any(cell.problem for cell in scores.cells.values())
+
+
+def differences(scores: Scores) -> Iterator[Block]:
+    columns = headline.macro_columns(scores) + headline.leading_columns(scores)
+    if not _is_one_list(scores) and any(column.standings for column in columns):
+        yield Heading(2, "Intervals and differences")
+        yield headline.standings_table(scores, "differences", columns)
+
+
+def accuracies(scores: Scores) -> Iterator[Block]:
+    if not has_items(scores):
+        return
+    yield Heading(2, "Accuracy")
+    yield accuracy_table(scores)
+    yield _intervals(scores)
+    shown = {(column.dataset, column.measure) for column in headline.leading_columns(scores)}
+    columns = [
+        headline.column(scores, items, measure)
+        for items in scores.datasets
+        for measure in ("accuracy", "anchored_accuracy")
+        if measure in scores.measures(items) and (items.name, measure) not in shown
+    ]
+    if columns:
+        yield headline.standings_table(scores, "accuracy-differences", columns)
 
 
 def has_items(scores: Scores) -> bool:
@@ -64,20 +110,19 @@ def _intervals(scores: Scores) -> Table:
 
 
 def accuracy_table(scores: Scores) -> Table:
+    columns = {items.name: headline.column(scores, items, "accuracy") for items in scores.datasets}
+
     def accuracy(cell: Cell) -> Inline:
-        if cell.status != "ok":
-            return cell.status
-        if not cell.items.judges:
+        if cell.status == "ok" and not cell.items.judges:
             return "no items"
-        return ranked_text(scores.ranking(cell.items), cell.system.name)
+        return headline.score_text(scores, columns[cell.items.name], cell.system)
 
     rows = _rows(scores, accuracy)
     for row, system in zip(rows, scores.systems, strict=True):
         row.append(str(max(len(scores.cells[system.name, i.name].jobs) for i in scores.datasets)))
     return Table(
         "accuracy",
-        "Single-chain accuracy in percent, mean ± sd over seeds. "
-        + bold_means(scores.run.record.baseline),
+        "Accuracy (%), mean ± sd over seeds. " + headline.legend(scores, [*columns.values()]),
         ["System", *(items.name for items in scores.datasets), "Seeds"],
         rows,
     )
@@ -91,24 +136,12 @@ def _rows(scores: Scores, text: Callable[[Cell], Inline]) -> list[list[Inline]]:
 
 
 def caveats(scores: Scores) -> Iterator[str]:
-    """What could make a figure mislead. The terminal shows these too."""
+    """How to read the figures, beyond the lead's warnings. The terminal shows these too."""
     datasets = scores.run.record.datasets
-    yield from run_notes(scores.run.record)
-    if any(system.candidates for system in scores.systems):
-        yield "† chooses among annotated candidates, which the other systems do not get."
+    yield from _anchored(scores)
     if gold := [dataset.name for dataset in datasets if dataset.gold_mentions]:
         yield f"On {listed(gold)}, every system is given the gold mentions."
-    if cut := [d for d in datasets if d.items < d.all_items]:
-        parts = [f"{d.name} to the first {d.items:,} of its {d.all_items:,}" for d in cut]
-        yield f"The test items are cut, the same for every system: {', '.join(parts)}."
-    trained_for = {cell.items.name for cell in scores.cells.values() if cell.jobs[0].trained_on}
-    pretrained = any(system.pretrained_on for system in scores.systems)
     for dataset in datasets:
-        if dataset.name in trained_for and (share := dataset.overlap.get("documents")):
-            yield (
-                f"{share:.3g}% of {dataset.name}'s {dataset.split} documents are in the training "
-                "data too."
-            )
         if dataset.pooled:
             yield pooled_note(dataset.name, dataset.pooled)
         if dataset.folds and not dataset.official_folds:
@@ -116,10 +149,6 @@ def caveats(scores: Scores) -> Iterator[str]:
                 f"The {dataset.folds} folds of {dataset.name} were dealt for this run, so its "
                 "scores are not comparable with published figures."
             )
-        if pretrained and dataset.folds:
-            yield f"--folds tests on all of {dataset.name}; a pretrained system may have seen some."
-        elif pretrained and dataset.caveat:
-            yield f"{dataset.name}: {dataset.caveat}"
     if scores.macro:
         yield from macro.caveats(scores.macro)
     yield from matching_notes(scores)
@@ -128,26 +157,24 @@ def caveats(scores: Scores) -> Iterator[str]:
         if measure.error:
             yield f"The measure {measure.name} failed on {measure.dataset}: {measure.error}"
     for cell in scores.cells.values():
-        if cell.status == "ok":
-            yield from _lost(cell)
+        if unaligned := cell.alignment.get("unaligned"):
+            where = f"{cell.system.name} on {cell.items.name}"
+            yield f"{count_text(unaligned)} spans of {where} could not be aligned."
     yield from cost_notes(scores)
 
 
-def _lost(cell: Cell) -> Iterator[str]:
-    system, dataset = cell.system.name, cell.items.name
-    if failed := cell.outcomes["failed"]:
-        first = next(v.said for seed in cell.verdicts for v in seed if v.outcome == "failed")
+def _anchored(scores: Scores) -> Iterator[str]:
+    parts = [
+        f"{(~items.anchors.counted).sum():,} of {items.name}'s {len(items.judges):,}"
+        for items in scores.datasets
+        if "anchored_accuracy" in scores.measures(items)
+    ]
+    if parts:
         yield (
-            f"{system} failed on {count_text(failed)} items of {dataset}, which count against it. "
-            f"The first: {first}"
+            "By anchored accuracy, the nearest earlier mention in an anaphor's cluster that is no "
+            "pronoun must be right. It leaves out the items whose gold chain has none: "
+            f"{listed(parts)}."
         )
-    elif errors := [p.error for p in cell.first_seed if p.error is not None]:
-        yield (
-            f"{system} failed on {len(errors):,} documents of {dataset}, which count as empty. "
-            f"The first: {errors[0]}"
-        )
-    if unaligned := cell.alignment["unaligned"]:
-        yield f"{count_text(unaligned)} spans of {system} on {dataset} could not be aligned."
 
 
 def _training(scores: Scores) -> Iterator[str]:

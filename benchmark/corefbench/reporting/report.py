@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from corefbench.reporting import corpus, cost, dataset, macro, markdown, overview, tables, why
 from corefbench.reporting.blocks import Block, Code, Figure, Heading, Page, Paragraph, Table
+from corefbench.reporting.caveats import with_first_notes_shown, with_notes
 from corefbench.reporting.details import details
 from corefbench.reporting.explorer import page as explorer
 from corefbench.reporting.numbers import score_rows
@@ -18,9 +19,10 @@ EXPLORER = "report.html"
 
 def report_files(scores: Scores) -> dict[str, bytes]:
     """The content of each file, by its path in the run's folder."""
-    pages = report_pages(scores)
-    files = {page.path: markdown.render(page.blocks).encode() for page in pages}
-    files[EXPLORER] = explorer.render(pages, scores)
+    pages = with_notes(report_pages(scores), scores)
+    shown = [with_first_notes_shown(pages[0]), *pages[1:]]
+    files = {page.path: markdown.render(page.blocks).encode() for page in shown}
+    files[EXPLORER] = explorer.render(shown, scores)
     for block in (block for page in pages for block in page.blocks):
         if isinstance(block, Figure):
             files[block.path] = block.svg
@@ -41,9 +43,11 @@ def _main_page(scores: Scores) -> Iterator[Block]:
     yield Heading(1, "Coreference systems compared")
     yield from overview.result(scores)
     yield _other_files(scores)
+    yield from overview.differences(scores)
     if standard := [*macro.later_tables(scores), *corpus.headline_tables(scores)]:
         yield Heading(2, "Standard metrics")
         yield from standard
+    yield from overview.accuracies(scores)
     yield from why.gains(scores)
     yield from overview.problems(scores)
     yield from overview.attention(scores)

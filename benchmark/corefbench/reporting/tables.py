@@ -5,9 +5,10 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from string import ascii_lowercase
 from typing import Any
 
-from corefbench.reporting.blocks import LEVEL_MARK, Inline, Strong, Table, plain
+from corefbench.reporting.blocks import FLOOR_MARK, LEVEL_MARK, Inline, Strong, Table, plain
 
 _NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?")
 _LATEX = {
@@ -39,6 +40,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 
 
 def as_csv(table: Table) -> bytes:
+    table = table.with_notes_column()
     rows = [[_csv_text(name) for name in table.header]]
     for row in table.rows:
         rows.append([_csv_cell(plain(c), i >= table.text_columns) for i, c in enumerate(row)])
@@ -59,8 +61,9 @@ def _csv(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def _csv_cell(text: str, numeric: bool) -> str:
-    # Like bold, the mark is left out, so that a spreadsheet gets a number.
-    text = text.removesuffix(f" {LEVEL_MARK}") if numeric else text
+    if numeric:
+        # Like bold, these are left out, so that a spreadsheet gets a number.
+        text = text.removesuffix(f" {FLOOR_MARK}").removesuffix(f" {LEVEL_MARK}")
     return text.replace(",", "") if numeric and _NUMBER.fullmatch(text) else _csv_text(text)
 
 
@@ -73,6 +76,7 @@ def as_latex(table: Table) -> bytes:
     """A tabular for booktabs, in ASCII, so that it compiles with any engine and font encoding."""
     words = table.text_columns
     rows = [[_latex(cell, i >= words) for i, cell in enumerate(row)] for row in table.rows]
+    footnotes = _mark_notes(table, rows)
     lines = [
         f"% {_latex(table.caption)}",
         rf"\begin{{tabular}}{{{'l' * words}{'r' * (len(table.header) - words)}}}",
@@ -81,9 +85,27 @@ def as_latex(table: Table) -> bytes:
         r"\midrule",
         *(" & ".join(row) + r" \\" for row in rows),
         r"\bottomrule",
+        *footnotes,
         r"\end{tabular}",
     ]
     return "".join(f"{line}\n" for line in lines).encode("ascii")
+
+
+def _mark_notes(table: Table, rows: list[list[str]]) -> list[str]:
+    """Put a letter for each of a row's notes after its words, and give the lines that explain."""
+    letters: dict[str, str] = {}
+    for row, notes in zip(rows, table.notes, strict=False):
+        for note in notes:
+            turn, letter = divmod(len(letters), len(ascii_lowercase))
+            letters.setdefault(note, ascii_lowercase[letter] * (turn + 1))
+        if notes:
+            marks = ",".join(letters[note] for note in notes)
+            row[max(table.text_columns - 1, 0)] += rf"\textsuperscript{{{marks}}}"
+    across = rf"\multicolumn{{{len(table.header)}}}{{l}}"
+    return [
+        rf"{across}{{\footnotesize\textsuperscript{{{letter}}} {_latex(note)}}} \\"
+        for note, letter in letters.items()
+    ]
 
 
 def _latex(cell: Inline, numeric: bool = False) -> str:

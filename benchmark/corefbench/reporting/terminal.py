@@ -1,29 +1,55 @@
 """What `run` prints in the terminal."""
 
+from collections.abc import Iterable
+
 from tabulate import tabulate
 
-from corefbench.reporting import corpus, cost, macro, overview
+from corefbench.reporting import corpus, cost, lead, overview
 from corefbench.reporting.blocks import Paragraph, Table, Text, plain
+from corefbench.reporting.caveats import warnings
 from corefbench.reporting.run_notes import split_note
 from corefbench.scoring.scores import Scores
 
 
 def terminal_summary(scores: Scores) -> str:
+    """The findings and warnings come last, where a terminal leaves the reader."""
+    first, *tests = overview.first_tables(scores)
     notes = [
         *overview.caveats(scores),
         *(block.text for block in overview.problems(scores) if isinstance(block, Paragraph)),
     ]
-    accuracy = table_text(overview.accuracy_table(scores))
+    found: list[Text] = [*lead.macro_findings(scores), *lead.findings(scores), lead.leaning(scores)]
+    warned = _bullets(warnings(scores))
     parts = [
         line_text(split_note(scores.run.record)),
-        *map(captioned, macro.leading_tables(scores)),
-        f"Accuracy (%), mean ± sd over seeds\n\n{accuracy}" if overview.has_items(scores) else "",
+        _with_caption(first),
+        *map(captioned, tests),
+        *_accuracy(scores),
         *map(captioned, corpus.headline_tables(scores)),
         *map(captioned, cost.cost_tables(scores)),
         scores.run.scoring.signature if any(c.clusters for c in scores.cells.values()) else "",
         "\n".join(map(line_text, notes)),
+        _bullets(found),
+        f"Before you quote these scores:\n{warned}" if warned else "",
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _accuracy(scores: Scores) -> list[str]:
+    """Unless the first table has it already."""
+    others = [i for i in scores.datasets if i.judges and scores.main_measure(i) != "accuracy"]
+    if not others:
+        return []
+    ties = [tie for items in others for tie in lead.ties(scores, items, "accuracy")]
+    return [_with_caption(overview.accuracy_table(scores)), _bullets(ties)]
+
+
+def _with_caption(table: Table) -> str:
+    return f"{line_text(table.caption)}\n\n{table_text(table)}"
+
+
+def _bullets(texts: Iterable[Text]) -> str:
+    return "\n".join(f"- {line_text(text)}" for text in texts if text)
 
 
 def captioned(table: Table) -> str:
@@ -33,7 +59,8 @@ def captioned(table: Table) -> str:
 def table_text(table: Table) -> str:
     return tabulate(
         [[line_text(cell) for cell in row] for row in table.rows],
-        [line_text(name) for name in table.header],
+        # "DATASET: MEASURE" on one line would make the table too wide.
+        [line_text(name).replace(": ", "\n") for name in table.header],
         disable_numparse=True,
     )
 

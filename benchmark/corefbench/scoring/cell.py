@@ -109,3 +109,7 @@ class Cell:
         gold = self.items.gold_bins
         labels = self.items.bins.labels
         return {labels[index]: self.accuracy_on(gold == index) for index in np.unique(gold)}
+
+    @cached_property
+    def pooled_accuracy(self) -> dict[str, Sample]:
+        return {name: self.items.share(self.correct, p) for name, p in self.items.pools.items()}

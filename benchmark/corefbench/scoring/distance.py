@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 from corefbench.data.verdict import CATAPHORA, NO_DISTANCE
 
+FEW_ITEMS = 30
+"""With fewer, a bin's accuracy is mostly chance."""
+MOST_POOLS = 12
+
 
 @dataclass(frozen=True)
 class Bins:
@@ -41,7 +45,7 @@ class Bins:
         bins = self.index(distances)
         return np.where(bins == self.none, self.none + 1, bins)
 
-    def pooled(self, histogram: Sequence[int], least: int) -> dict[str, list[int]]:
+    def pooled(self, histogram: Sequence[int], least: int = FEW_ITEMS) -> dict[str, list[int]]:
         """The bins that hold items, by label. Neighbouring distances are pooled to hold `least`.
 
         A bin that is no distance has no neighbour, and may hold fewer.
@@ -53,6 +57,8 @@ class Bins:
             pools[-1].append(index)
         if pools[1:] and sum(histogram[i] for i in pools[-1]) < least:
             pools[-2:] = [pools[-2] + pools[-1]]
+        if len(pools) > MOST_POOLS:
+            return self.pooled(histogram, least + least // 4 + 1)
         pools += [[i] for i, n in enumerate(histogram) if n and not 0 < i < self.none]
         return {self._label(pool): pool for pool in sorted(pools)}
 

@@ -70,6 +70,12 @@ class Items:
         return Anchors(self.judges)
 
     @cached_property
+    def pools(self) -> dict[str, NDArray[np.bool_]]:
+        """The items at each gold distance, with thin bins pooled."""
+        pooled = self.bins.pooled(self.gold_histogram.tolist())
+        return {label: np.isin(self.gold_bins, bins) for label, bins in pooled.items()}
+
+    @cached_property
     def with_antecedent(self) -> NDArray[np.bool_]:
         return np.asarray(self.distances != NO_DISTANCE)
 

@@ -150,6 +150,10 @@ def _result(cell: Cell, scores: Scores) -> dict[str, Any]:
             "total_variation": cell.distance.total_variation,
             "lean": {"points": lean.difference, "p": lean.p, "p_adjusted": lean.p_adjusted},
             "accuracy": cell.accuracy_by_distance,
+            "pooled_accuracy": {
+                label: {"items": int(items.pools[label].sum()), **_sampled(sample)}
+                for label, sample in cell.pooled_accuracy.items()
+            },
             "matrix": {
                 label: histogram(row)
                 for label, row in zip(labels, cell.distance.matrix, strict=True)

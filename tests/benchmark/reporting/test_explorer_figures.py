@@ -17,7 +17,10 @@ def test_many_bins_get_a_histogram_each_with_its_tallest_bar_named():
     assert {"gold", "< >", "3%", "75%", "cataphora", "10", "31+", "none"} <= set(found)
 
 
-def test_a_crowded_axis_names_some_distances_and_every_other_bin():
-    found = texts(figures.accuracy_curves("t", LABELS, {"_a": [50.0] * 34}))
-    assert {"_a", "cataphora", "4", "20", "31+", "none"} <= set(found)
-    assert not {"7", "30"} & set(found)
+def test_accuracy_by_distance_shows_each_bins_count_and_interval():
+    counts = {"0": 1200, "1–3": 45, "neither": 7}
+    curve = [(50.0, (47.0, 53.0)), (40.0, (25.0, 55.0)), (0.0, None)]
+    drawn = figures.accuracy_curves("t", counts, {"_a": curve})
+    assert {"_a", "1–3", "(1,200)", "(45)", "neither", "(7)"} <= set(texts(drawn))
+    bare = figures.accuracy_curves("t", counts, {"_a": [(mean, None) for mean, _ in curve]})
+    assert drawn.svg != bare.svg

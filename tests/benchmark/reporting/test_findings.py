@@ -29,7 +29,7 @@ def test_the_report_opens_with_who_leads_and_who_leans(plugin):
     systems = [knowing, f"close={knowing}", plugin("near", NEAREST)]
     results = run(systems, options={"close.right": 99})
     report = results.report.read_text()
-    assert "best has 100.0% and cannot be told from close." in report
+    assert "cannot be told from close (-1.0 points, 95% interval -2.4 to +0.4)." in report
     assert "points above near" in report
     assert "lean toward short distances: near on ds1." in report
     assert [r["level_with_best"] for r in results.json["results"]] == [True, True, False]
@@ -43,6 +43,9 @@ def test_floors_show_as_shortcuts_and_stay_out_of_the_ranking(plugin):
     assert list(results.accuracy.index) == ["near"]
     assert floors["recency"] == results.accuracy["ds1"]["near"]
     assert floors["gender-recency"] == pytest.approx(83.3, abs=6)
+    # Where single anaphors are annotated, blind chaining would show nothing.
+    assert floors.keys() == {"random", "recency", "gender-recency", "random-candidate"}
+    assert "near does not beat the best floor, gender-recency" in repr(results)
     assert f"gender-recency {floors['gender-recency']:.1f}%" in results.report.read_text()
 
 

@@ -34,7 +34,7 @@ def test_names_stay_text_in_figures():
     name = "_<b>$x^$ & y"
     for drawing in (
         figures.distance_bars("t", ["1", "none"], [(name, np.array([1.0, 2.0]))]),
-        figures.accuracy_curves("t", ["1"], {name: [50.0]}),
+        figures.accuracy_curves("t", {"1": 9}, {name: [(50.0, None)]}),
     ):
         assert name in set(ET.fromstring(drawing.svg).itertext())
         assert b"/FontFile2" in drawing.pdf

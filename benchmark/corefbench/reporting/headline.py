@@ -1,0 +1,194 @@
+"""The first tables: systems by each dataset's main measure, beside the best floor."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from corefbench.reporting.blocks import (
+    FLOOR_MARK,
+    Inline,
+    Strong,
+    Table,
+    interval_text,
+    p_text,
+    plain,
+    spread_text,
+    system_label,
+)
+from corefbench.reporting.comparisons import bold_means, ranked_text
+from corefbench.scoring.items import Items
+from corefbench.scoring.ranking import Comparison, sample_of
+from corefbench.scoring.scores import Scores
+from corefbench.scoring.spread import Spread
+from corefbench.scoring.standing import Standing
+from corefbench.scoring.statistics import Sample
+from corefbench.store.record import SystemRecord
+
+MACRO_AVERAGE = "Macro-average"
+FLOOR_ROLES = ("(best floor)", "(best floor for †)")
+
+
+@dataclass(frozen=True)
+class Column:
+    """One measure on one dataset, or on the average of the corpora."""
+
+    dataset: str
+    measure: str
+    standings: list[Standing]
+
+    def standing_of(self, system: str) -> Standing | None:
+        return next((standing for standing in self.standings if system in standing.systems), None)
+
+
+def column(scores: Scores, items: Items, measure: str) -> Column:
+    return Column(items.name, measure, scores.standings(items, measure))
+
+
+def macro_columns(scores: Scores) -> list[Column]:
+    standings = scores.macro_standings()
+    return [Column(MACRO_AVERAGE, "conll", standings)] if scores.macro else []
+
+
+def leading_columns(scores: Scores) -> list[Column]:
+    """The main measure, and what a reader needs beside it."""
+    columns = []
+    for items in scores.datasets:
+        main, offered = scores.main_measure(items), scores.measures(items)
+        unranked = any(not sample_of(cell, main) for cell in scores.scored(items))
+        beside = ["conll_without_singletons"]
+        if unranked or len(scores.datasets) == 1:
+            beside.append("anchored_accuracy")
+        measures = [main, *(m for m in beside if m in offered and m != main)]
+        columns += [column(scores, items, measure) for measure in measures]
+    return columns
+
+
+def subject(scores: Scores, columns: Sequence[Column]) -> str:
+    title, *others = dict.fromkeys(scores.title(column.measure) for column in columns)
+    return "Scores" if others else title[:1].upper() + title[1:]
+
+
+def by_dataset(
+    scores: Scores, name: str, about: str, columns: Sequence[Column], shown: Sequence[SystemRecord]
+) -> Table:
+    """A row for each system, and rows for the best floor under each group of them."""
+    mixed = len({c.measure for c in columns}) > 1
+    averaged = columns[-1].dataset == MACRO_AVERAGE
+    header = [f"{c.dataset}: {scores.title(c.measure)}" if mixed else c.dataset for c in columns]
+    rows: list[list[Inline]] = []
+    for candidates in (False, True):
+        systems = [system for system in shown if system.candidates == candidates]
+        for system in systems:
+            row = [system_label(system), *(score_text(scores, c, system) for c in columns)]
+            if averaged:
+                standing = columns[-1].standing_of(system.name)
+                sample = standing and standing.ranking.samples[system.name]
+                row.append(interval_text(sample) if sample else "–")
+            seeds = max(len(scores.cells[system.name, i.name].jobs) for i in scores.datasets)
+            rows.append([*row, str(seeds)])
+        rows += [row + [""] * (1 + averaged) for row in _floor_rows(columns, candidates)]
+    header = ["System", *header, *(["95% interval"] if averaged else []), "Seeds"]
+    return Table(name, f"{about} {legend(scores, columns)}", header, rows)
+
+
+def score_text(scores: Scores, column: Column, system: SystemRecord) -> Inline:
+    if standing := column.standing_of(system.name):
+        return _score(standing, system.name)
+    cell = scores.cells.get((system.name, column.dataset))
+    return cell.status if cell and cell.problem else "–"
+
+
+def _score(standing: Standing, system: str) -> Inline:
+    text = ranked_text(standing.ranking, system)
+    return f"{plain(text)} {FLOOR_MARK}" if system in standing.unproven else text
+
+
+def _floor_rows(columns: Sequence[Column], candidates: bool) -> list[list[Inline]]:
+    label = "Best floor †" if candidates else "Best floor"
+    rows: list[list[Inline]] = [[label], ["its 95% interval"], ["its name"]]
+    for column in columns:
+        texts = ["–", "–", "–"]
+        for standing in column.standings:
+            if standing.candidates == candidates and standing.floor:
+                sample = standing.floors.samples[standing.floor]
+                texts = [_mean(sample), interval_text(sample), standing.floor]
+        for row, text in zip(rows, texts, strict=True):
+            row.append(text)
+    return rows if set(rows[0][1:]) != {"–"} else []
+
+
+def legend(scores: Scores, columns: Sequence[Column]) -> str:
+    standings = [standing for column in columns for standing in column.standings]
+    sentences = [bold_means(scores.run.record.baseline)]
+    if any(standing.unproven for standing in standings):
+        sentences.append(
+            f"{FLOOR_MARK} marks a system that does not significantly beat the best floor, a rule "
+            "that needs no training, and is then not bold."
+        )
+    elif any(s.floor_tests and s.ranking.testable for s in standings):
+        sentences.append("Every system that is no floor significantly beats the best floor.")
+    if any(standing.candidates for standing in standings):
+        sentences.append("† chooses among the annotated candidates, and is ranked apart.")
+    return " ".join(sentences)
+
+
+def standings_table(scores: Scores, name: str, columns: Sequence[Column]) -> Table:
+    """Each score with its interval, and its differences from the best and from the best floor."""
+    rows = [
+        [c.dataset, scores.title(c.measure), *row]
+        for c in columns
+        for standing in c.standings
+        for row in _rows(standing)
+    ]
+    what = subject(scores, columns)
+    where = "" if scores.datasets[1:] else f" on {scores.datasets[0].name}"
+    against = scores.run.record.baseline or "the best"
+    header = ["Dataset", "Measure", "System", "Score", "95% interval"]
+    header += [f"Minus {against}", "Adjusted p", "Minus the floor", "Adjusted p (floor)"]
+    # Where there is one dataset or measure, the caption names it.
+    named = [len(scores.datasets) > 1, len({c.measure for c in columns}) > 1, True]
+    shown = named + [any(row[i] for row in rows) for i in range(len(named), len(header))]
+    used = [index for index in range(len(header)) if shown[index]]
+    return Table(
+        name,
+        f"{what} (%){where}, mean ± sd over seeds. A difference is in points, with its 95% "
+        f"interval, which unlike p is not adjusted for the other tests. {legend(scores, columns)}",
+        [header[index] for index in used],
+        [[row[index] for index in used] for row in rows],
+        text_columns=sum(named),
+    )
+
+
+def _rows(standing: Standing) -> Iterator[list[Inline]]:
+    """From the highest score down, with the best floor in its place among the systems."""
+    ranking, floor = standing.ranking, standing.floor
+    samples = {name: ranking.samples[name] for name in standing.systems}
+    if floor:
+        samples = {floor: standing.floors.samples[floor]} | samples
+    for name, sample in sorted(samples.items(), key=lambda entry: -entry[1].mean):
+        label = f"{name} †" if name in ranking.apart | standing.floors.apart else name
+        ranked = name in standing.systems
+        if name == floor:
+            label += f" {FLOOR_ROLES[standing.candidates]}"
+        yield [
+            label,
+            _score(standing, name) if ranked else _mean(sample),
+            interval_text(sample),
+            *_test(ranking.test_of(name) if ranked else None),
+            *_test(standing.floor_tests.get(name)),
+        ]
+
+
+def _test(test: Comparison | None) -> list[Inline]:
+    if test is None:
+        return ["", ""]
+    difference = f"{test.difference:+z.1f}"
+    if not test.interval:
+        return [difference, ""]
+    low, high = test.interval
+    adjusted = p_text(test.p_adjusted)
+    bounds = f"({low:+z.1f} to {high:+z.1f})"
+    return [f"{difference} {bounds}", Strong(adjusted) if test.significant else adjusted]
+
+
+def _mean(sample: Sample) -> str:
+    return spread_text(Spread(sample.values.tolist()))
