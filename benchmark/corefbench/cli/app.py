@@ -1,44 +1,33 @@
 """The command line. Commands import what they need, so that each starts quickly."""
 
+import gc
 import logging
 import os
 import signal
 import sys
-from importlib import metadata
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from corefbench.cli.cache import cache
-from corefbench.cli.check import check
-from corefbench.cli.compare import compare
-from corefbench.cli.export import export
-from corefbench.cli.list import list_
-from corefbench.cli.new_system import new_system
-from corefbench.cli.report import report
-from corefbench.cli.resolve import resolve
-from corefbench.cli.run import run
-from corefbench.cli.score import score
-from corefbench.cli.train import train
 from corefbench.errors import CorefbenchError
-from corefbench.plugins.secrets import Secrets, secrets_in
 
-app = typer.Typer(
-    help="Compare coreference systems on the same items, by one rule, in one report.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+COMMANDS = (
+    *("run", "list", "report", "export", "compare", "score"),
+    *("resolve", "train", "new-system", "check", "cache"),
 )
+"""Each is a module here, with a function of the same name."""
 
 
 def _version(asked: bool) -> None:
     if asked:
+        from importlib import metadata
+
         print(f"corefbench {metadata.version('corefbench')}")
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_version, help="Show the version and exit.")
@@ -47,20 +36,20 @@ def _options(
     pass
 
 
-for command in (
-    run,
-    list_,
-    report,
-    export,
-    compare,
-    score,
-    resolve,
-    train,
-    new_system,
-    check,
-    cache,
-):
-    app.command(command.__name__.strip("_").replace("_", "-"))(command)
+def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        help="Compare coreference systems on the same items, by one rule, in one report.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for command in commands:
+        name = command.replace("-", "_")
+        module = import_module(f"corefbench.cli.{name}")
+        app.command(command)(getattr(module, name, None) or getattr(module, f"{name}_"))
+    return app
 
 
 def _interrupt(number: int, frame: object) -> None:
@@ -70,6 +59,8 @@ def _interrupt(number: int, frame: object) -> None:
 
 
 def main() -> None:
+    # Data is millions of objects without cycles, which the collector would keep walking.
+    gc.set_threshold(2_000_000)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     try:
@@ -84,6 +75,8 @@ def main() -> None:
             message += "; finished jobs are stored, and the same command resumes"
         print(message, file=sys.stderr)
         status = 130
+    # Or Python would walk them all once more as it exits.
+    gc.freeze()
     sys.exit(status)
 
 
@@ -96,9 +89,13 @@ def _command() -> int:
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
     try:
+        named = [name for name in COMMANDS if [name] == sys.argv[1:2]]
+        app = application(named or COMMANDS)
         status = app(sys.argv[1:] or ["--help"], prog_name="corefbench", standalone_mode=False)
         sys.stdout.flush()
     except (CorefbenchError, typer.TyperException) as error:
+        from corefbench.plugins.secrets import Secrets, secrets_in
+
         message = error.format_message() if hasattr(error, "format_message") else error
         secrets = Secrets(secrets_in(sys.argv))
         print(f"corefbench: {secrets.hide(str(message))}", file=sys.stderr)

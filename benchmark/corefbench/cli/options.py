@@ -8,7 +8,6 @@ from typer import Option
 from corefbench.errors import CorefbenchError
 from corefbench.metrics import settings
 from corefbench.running.defaults import DEFAULTS
-from corefbench.running.settings import warn_of_repeat
 
 Set = Annotated[
     list[str] | None,
@@ -27,6 +26,8 @@ def assignments(options: list[str] | None, flag: str = "--set") -> dict[str, str
                 f"{flag} {name} has no value; write it like {DEFAULTS.example_option}"
             )
         if target in found:
+            from corefbench.running.settings import warn_of_repeat
+
             warn_of_repeat(target)
         found[target] = value
     return found

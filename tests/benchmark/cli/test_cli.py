@@ -87,6 +87,13 @@ def test_list_imports_no_heavy_library(cli):
     assert "--set memn2n.hops=3" in cli("list", "memn2n").stdout
 
 
+def test_score_imports_nothing_of_the_other_commands(cli):
+    done = cli("score", "--help", PYTHONPROFILEIMPORTTIME="1")
+    assert "--scoring" in done.stdout
+    assert "corefbench.cli.options" in done.stderr
+    assert "corefbench.plugins.registry" not in done.stderr
+
+
 def test_export_babi(cli):
     lines = cli("export", "ds1", "--format", "babi", "--limit", 2).stdout.splitlines()
     assert [line.split()[0] for line in lines] == list("12341234")
