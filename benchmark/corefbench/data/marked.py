@@ -51,7 +51,7 @@ class Marked:
     def __post_init__(self) -> None:
         check_size(self.where, "tokens", len(self.tokens or ()), MAX_TOKENS)
         check_size(self.where, "mentions", sum(map(len, self.chains)), MAX_MENTIONS)
-        words = (m.end - m.start if isinstance(m, Span) else len(m) for c in self.chains for m in c)
+        words = [m[1] - m[0] if isinstance(m, Span) else len(m) for c in self.chains for m in c]
         check_size(self.where, "words in mentions", sum(words), MAX_WORDS)
 
     @property
@@ -70,7 +70,7 @@ class Marked:
 
     def markup(self) -> Markup:
         chains = (
-            tuple(Spelled(tuple(sorted(words_of(m))), self.heads.get(m)) for m in chain)
+            tuple([Spelled(tuple(sorted(words_of(m))), self.heads.get(m)) for m in chain])
             for chain in self.chains
         )
         return Markup(tuple(chains), tuple(self.empty_nodes), tuple(self.parents))

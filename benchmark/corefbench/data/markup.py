@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from corefbench.data.documents import EmptyNode, Span
 
@@ -12,6 +12,13 @@ Place = tuple[float, float]
 
 def is_zero(place: Place) -> bool:
     return bool(place[0] % 1)
+
+
+def run_of(words: tuple[float, ...]) -> Span | None:
+    """The span of words that are a run of tokens, as those of most mentions are."""
+    start = int(words[0]) if words else 0
+    end = start + len(words)
+    return Span(start, end) if words and words == tuple(range(start, end)) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +33,8 @@ class Mention:
     @property
     def span(self) -> Span | None:
         """The run of its tokens that holds the head, or the first run. None for a zero."""
+        if run := run_of(self.words):
+            return run
         tokens = {int(word) for word in self.words if not word % 1}
         if not tokens:
             return None
@@ -71,8 +80,8 @@ class Markup:
     @property
     def spans(self) -> list[list[Span]]:
         """The chains without their zeros."""
-        chains = [[span for m in chain.values() if (span := m.span)] for chain in self.places]
-        return [chain for chain in chains if chain]
+        chains = [[place for place in chain if isinstance(place, Span)] for chain in self.places]
+        return cast(list[list[Span]], [chain for chain in chains if chain])
 
     def describes(self, chains: Iterable[Iterable[Span]]) -> bool:
         return set(map(frozenset, self.spans)) == set(map(frozenset, chains))

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from corefbench.data.annotation import Annotated
 from corefbench.data.documents import Chain, Document, Span
@@ -15,29 +14,20 @@ from corefbench.errors import CorefbenchError
 
 NOTE = "# corefbench = "
 _BRACKET = re.compile(r"\|?(\(?)([^()|]++)(\)?)")
+_BRACKETS = re.compile(r"(?:\|?+(?:\([^()|]++\)?+|[^()|]++\)))*+")
 _SPACE = re.compile(r"\s")
 
 _log = logging.getLogger("corefbench")
 
 
-class Bracket(NamedTuple):
-    opens: str
-    label: str
-    closes: str
+Bracket = tuple[str, str, str]
+"""Its "(" or nothing, its label, and its ")" or nothing."""
 
 
 @lru_cache(maxsize=1 << 14)
 def parse(cell: str) -> tuple[Bracket, ...] | None:
     """The brackets of `(1|(2)` or `(1(2)`, or None if the cell is something else."""
-    brackets = []
-    position = 0
-    while position < len(cell):
-        match = _BRACKET.match(cell, position)
-        if not match or not (match[1] or match[3]):
-            return None
-        brackets.append(Bracket(*match.groups()))
-        position = match.end()
-    return tuple(brackets)
+    return tuple(_BRACKET.findall(cell)) if _BRACKETS.fullmatch(cell) else None
 
 
 def never_opened(where: str, label: str) -> CorefbenchError:

@@ -155,8 +155,8 @@ def _word_column(rows: Rows, stated: int | None, warnings: _Warnings) -> int:
             " --word-column says which"
         )
         warnings.setdefault(fault, []).append(rows.where(0))
-    short = next((index for index, row in enumerate(rows.cells) if len(row) <= column), None)
-    if short is not None:
+    if min(map(len, rows.cells), default=column + 1) <= column:
+        short = next(index for index, row in enumerate(rows.cells) if len(row) <= column)
         raise CorefbenchError(
             f"{rows.where(short)}: too few columns; the word is column {column + 1},"
             " unless --word-column names another"

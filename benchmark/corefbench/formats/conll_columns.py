@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from operator import ne
 
 from corefbench.errors import CorefbenchError
 from corefbench.formats import brackets
@@ -79,9 +79,9 @@ def _after_the_numbers(rows: Sequence[Sequence[str]]) -> int:
 
 def _are_words(cells: Sequence[str]) -> bool:
     """Unlike a document's name, words change from row to row, and unlike ids they lack digits."""
-    if 2 * sum(a != b for a, b in pairwise(cells)) < len(cells):
+    if 2 * sum(map(ne, cells, cells[1:])) < len(cells):
         return False
-    return 2 * sum(bool(_WORD.fullmatch(cell)) for cell in cells) > len(cells)
+    return 2 * sum(map(bool, map(_WORD.fullmatch, cells))) > len(cells)
 
 
 def chain_cells(rows: Rows, word: int) -> dict[int, str]:

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import ceil, floor
 from pathlib import PurePath
 from sys import intern
@@ -20,7 +21,6 @@ from corefbench.data.marked import (
     Mention,
     check_size,
     mention_of,
-    words_of,
 )
 from corefbench.errors import CorefbenchError
 from corefbench.formats import brackets
@@ -32,12 +32,14 @@ _UD_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-(?:coref)?ud\b")
 _ID = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 _PART = re.compile(r"(.*)\[(\d{1,4})/(\d{1,4})\]")
+_LATER_WORDS = {str(index + 1): index for index in range(1, 1000)}
+"""By a word's ID, how many words of its sentence come before it."""
 _FIELDS = ("eid", "etype", "head", "other")
 _MOST_NODES = 499
 """How many empty nodes may follow one word. Their positions are a thousandth apart."""
 
 
-@dataclass
+@dataclass(slots=True)
 class _Draft:
     """A document, as far as it has been read."""
 
@@ -51,6 +53,8 @@ class _Draft:
     third_person: set[float] = field(default_factory=set)
     lines: list[int] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
+    start: int = 0
+    """The last of `starts`."""
     parents: list[int] = field(default_factory=list)
     joined: set[int] = field(default_factory=set)
     """The tokens that no space follows."""
@@ -73,7 +77,13 @@ def read(text: str, file: str) -> list[Marked]:
     begun = False
     sentence = ""
     for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip().removeprefix("\ufeff")
+        line = line.strip()
+        row = line.split("\t")
+        # Nearly every line is the next word of its sentence, which needs no other check.
+        if len(row) == 10 and _LATER_WORDS.get(row[0]) == len(draft.tokens) - draft.start:
+            _add_word(draft, row, number)
+            continue
+        line = line.removeprefix("\ufeff")
         if comment := _COMMENT.fullmatch(line):
             value = (comment[2] or "").strip()
             if comment[1] == "newdoc":
@@ -125,12 +135,12 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
     word, misc, size = int(id[1]), row[9] if len(row) == 10 else "", len(draft.tokens)
     if word <= 1 and not (word and id[2] == ".") and draft.starts[-1:] != [size]:
         draft.starts.append(size)
-    start = draft.starts[-1] if draft.starts else 0
+        draft.start = size
+    start = draft.start
     if start + word != size + (id[2] != ".") or not draft.starts:
         raise CorefbenchError(
             f"{draft.file}:{line}: word {row[0]} is out of order or follows a gap"
         )
-    position: float = size
     if id[2] == ".":
         if not 1 <= int(id[3]) <= _MOST_NODES:
             raise CorefbenchError(
@@ -142,28 +152,37 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
         draft.empty_nodes[position] = EmptyNode(position, tuple(parents))
         if not {"Person=1", "Person=2"} & set(row[5].split("|")):
             draft.third_person.add(position)
+        draft.marks += [(position, line, value) for value in _ENTITY.findall(misc)]
     elif id[2] == "-":
+        if "Entity=" in misc:
+            raise CorefbenchError(f"{draft.file}:{line}: Entity belongs on a word, not on a range")
         draft.multiwords.append((size, start + int(id[3]), row[1]))
         if "SpaceAfter=No" in misc:
             draft.joined.add(start + int(id[3]) - 1)
     else:
-        if size == MAX_TOKENS:
-            check_size(f"{draft.file}:{draft.line}", "tokens", size + 1, MAX_TOKENS)
-        draft.tokens.append(row[1] or NO_WORD)
-        draft.lines.append(line)
-        draft.tags.append(intern(row[3]))
-        if row[3] in ("PRON", "DET") and _is_third_person(row[3], row[5]):
-            draft.third_person.add(size)
-        parent = int(row[6]) if row[6].isdecimal() and len(row[6]) < 7 else 0
-        draft.parents.append(start + parent - 1 if parent else -1)
-        if "SpaceAfter=No" in misc:
-            draft.joined.add(size)
+        _add_word(draft, [*row[:9], misc], line)
+
+
+def _add_word(draft: _Draft, row: list[str], line: int) -> None:
+    _, word, _, tag, _, features, head, _, _, misc = row
+    index = len(draft.tokens)
+    if index == MAX_TOKENS:
+        check_size(f"{draft.file}:{draft.line}", "tokens", index + 1, MAX_TOKENS)
+    draft.tokens.append(word or NO_WORD)
+    draft.lines.append(line)
+    draft.tags.append(intern(tag))
+    if tag in ("PRON", "DET") and _is_third_person(tag, features):
+        draft.third_person.add(index)
+    parent = int(head) if head.isdecimal() and len(head) < 7 else 0
+    draft.parents.append(draft.start + parent - 1 if parent else -1)
+    if "SpaceAfter=No" in misc:
+        draft.joined.add(index)
     if "Entity=" in misc:
-        if id[2] == "-":
-            raise CorefbenchError(f"{draft.file}:{line}: Entity belongs on a word, not on a range")
-        draft.marks += [(position, line, value) for value in _ENTITY.findall(misc)]
+        for value in _ENTITY.findall(misc):
+            draft.marks.append((index, line, value))
 
 
+@lru_cache(maxsize=1024)
 def _is_third_person(tag: str, column: str) -> bool:
     """Whether the features are those of a personal or possessive pronoun of the third person."""
     features = dict(feature.partition("=")[::2] for feature in column.split("|"))
@@ -184,7 +203,7 @@ def _finish(draft: _Draft, fields: Sequence[str]) -> Marked:
     for start, end, form in draft.multiwords:
         if "".join(draft.tokens[start:end]) == form:
             draft.joined.update(range(start, end - 1))
-    pieces = (word if i in draft.joined else f"{word} " for i, word in enumerate(draft.tokens))
+    pieces = [word if i in draft.joined else f"{word} " for i, word in enumerate(draft.tokens)]
     chains, heads = _chains(draft, fields)
     return Marked(
         draft.file,
@@ -210,72 +229,96 @@ def _chains(
 ) -> tuple[list[list[Mention]], dict[Mention, float]]:
     chains: dict[str, list[Mention]] = {}
     heads: dict[Mention, float] = {}
-    waiting: dict[str, list[tuple[float, str, str]]] = {}
-    gapped: dict[str, list[tuple[list[tuple[float, float]], str, str]]] = {}
-    nodes = sorted(draft.empty_nodes)
+    # By id: the first word, the head and the line of each open mention, or its parts so far.
+    waiting: dict[str, list[tuple[float, str, int]]] = {}
+    gapped: dict[str, list[tuple[list[tuple[float, float]], str, int]]] = {}
+    file, nodes = draft.file, sorted(draft.empty_nodes)
+    id_and_head = _label_reader(fields)
     words = 0
     for position, line, value in draft.marks:
-        where = f"{draft.file}:{line}"
         marks = brackets.parse(value)
         if not marks:
-            raise CorefbenchError(f"{where}: Entity={value[:60]} is not brackets such as (e1)")
+            raise CorefbenchError(
+                f"{file}:{line}: Entity={value[:60]} is not brackets such as (e1)"
+            )
         for opens, label, closes in marks:
-            attributes = dict(zip(fields, label.split("-"), strict=False))
-            id = attributes.get("eid") or attributes.get("GRP") or label
-            if not opens and waiting.get(label):
-                id = label
-            part = _PART.fullmatch(id)
+            id, head = (label, "") if not opens and waiting.get(label) else id_and_head(label)
+            part = _PART.fullmatch(id) if id[-1] == "]" else None
             entity = part[1] if part else id
             if opens:
                 chains.setdefault(entity, [])
-                waiting.setdefault(id, []).append((position, attributes.get("head", ""), where))
+                waiting.setdefault(id, []).append((position, head, line))
             if not closes:
                 continue
             if not waiting.get(id):
-                raise brackets.never_opened(where, id)
+                raise brackets.never_opened(f"{file}:{line}", id)
             first, head, opened = waiting[id].pop()
             pieces = [(first, position)]
             if part:
                 number, total = int(part[2]), int(part[3])
                 if number > 1:
                     if not gapped.get(id):
-                        raise CorefbenchError(f"{opened}: {id} comes without part {number - 1}")
+                        raise CorefbenchError(
+                            f"{file}:{opened}: {id} comes without part {number - 1}"
+                        )
                     earlier, earlier_head, _ = gapped[id].pop()
                     pieces, head = earlier + pieces, head or earlier_head
                 if number < total:
                     following = f"{entity}[{number + 1}/{total}]"
                     gapped.setdefault(following, []).append((pieces, head, opened))
                     continue
-            mention = _mention(pieces, nodes)
-            words += len(words_of(mention))
-            check_size(where, "words in mentions", words, MAX_WORDS)
+            mention, in_order = _mention(pieces, nodes)
+            words += len(in_order)
+            if words > MAX_WORDS:
+                check_size(f"{file}:{line}", "words in mentions", words, MAX_WORDS)
             chains[entity].append(mention)
             if head:
-                heads.setdefault(mention, _head(mention, head, opened))
+                heads.setdefault(mention, _head(in_order, head, file, opened))
     for id, unclosed in waiting.items():
         if unclosed:
-            raise brackets.never_closed(unclosed[0][2], id)
+            raise brackets.never_closed(f"{file}:{unclosed[0][2]}", id)
     for id, unfinished in gapped.items():
         if unfinished:
-            raise CorefbenchError(f"{unfinished[0][2]}: the mention's next part, {id}, never comes")
+            raise CorefbenchError(
+                f"{file}:{unfinished[0][2]}: the mention's next part, {id}, never comes"
+            )
     return list(chains.values()), heads
 
 
-def _mention(pieces: Sequence[tuple[float, float]], nodes: Sequence[float]) -> Mention:
-    runs = [range(ceil(first), floor(last) + 1) for first, last in pieces]
-    inside = [n for a, b in pieces for n in nodes[bisect_left(nodes, a) : bisect_right(nodes, b)]]
-    if len(runs) == 1 and not inside:
-        return Span(runs[0].start, runs[0].stop)
-    return mention_of([*inside, *(word for run in runs for word in run)])
+def _label_reader(fields: Sequence[str]) -> Callable[[str], tuple[str, str]]:
+    """A function from a bracket's label to its entity's id and its head."""
+    places = {name: place for place, name in enumerate(fields)}
+    eid, group, head = (places.get(name, -1) for name in ("eid", "GRP", "head"))
+    # A field that a label or the file leaves out is then empty.
+    padding = "-" * len(fields)
+
+    def read(label: str) -> tuple[str, str]:
+        values = (label + padding).split("-")
+        return values[eid] or values[group] or label, values[head]
+
+    return read
 
 
-def _head(mention: Mention, head: str, where: str) -> float:
-    words: Sequence[float] = range(*mention) if isinstance(mention, Span) else sorted(mention)
-    if not (head.isdecimal() and len(head) < 9 and 1 <= int(head) <= len(words)):
+def _mention(
+    pieces: Sequence[tuple[float, float]], nodes: Sequence[float]
+) -> tuple[Mention, Sequence[float]]:
+    """The mention, and its words in order."""
+    (first, last), *more = pieces
+    if not more and bisect_left(nodes, first) == bisect_right(nodes, last):
+        start, end = int(first), int(last) + 1
+        return Span(start, end), range(start, end)
+    words = {n for a, b in pieces for n in nodes[bisect_left(nodes, a) : bisect_right(nodes, b)]}
+    words.update(*(range(ceil(a), floor(b) + 1) for a, b in pieces))
+    return mention_of(words), sorted(words)
+
+
+def _head(words: Sequence[float], head: str, file: str, line: int) -> float:
+    if not (head.isdecimal() and len(head) < 9 and 1 <= (place := int(head)) <= len(words)):
         raise CorefbenchError(
-            f"{where}: the head is {head[:60]!r}, but the mention's words are 1 to {len(words)}"
+            f"{file}:{line}: the head is {head[:60]!r}, but the mention's words are 1 to"
+            f" {len(words)}"
         )
-    return words[int(head) - 1]
+    return words[place - 1]
 
 
 def write(entries: Iterable[Annotated]) -> Iterator[str]:

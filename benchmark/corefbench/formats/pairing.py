@@ -126,7 +126,7 @@ def _called(document: Marked) -> str:
 
 def check_tokens(key: Marked, response: Marked) -> None:
     expected, given = key.tokens or (), response.tokens
-    if given is None:
+    if given is None or given == expected:
         return
     for index, (a, b) in enumerate(zip(expected, given, strict=False)):
         if a != b and not same_token(a, b):

@@ -23,7 +23,7 @@ def keep_first(documents: Sequence[Marked]) -> list[Marked]:
         if lost and not repeats:
             where = document.where_is(_first_repeat(document.chains))
         repeats += lost
-        kept.append(replace(document, chains=chains))
+        kept.append(document if chains == document.chains else replace(document, chains=chains))
     if repeats:
         _log.warning(
             "%s: a repeated span is kept only where first seen (%d in all)", where, repeats

@@ -36,9 +36,12 @@ class Counts(NamedTuple):
 
 def without_repeats(chains: Iterable[Iterable[M]]) -> list[list[M]]:
     """Each mention once, in the first chain that has it. No chain is empty."""
+    listed = [mentions for chain in chains if (mentions := list(chain))]
+    if len(set().union(*listed)) == sum(map(len, listed)):
+        return listed
     seen: set[M] = set()
     kept = []
-    for chain in chains:
+    for chain in listed:
         if fresh := [mention for mention in dict.fromkeys(chain) if mention not in seen]:
             seen.update(fresh)
             kept.append(fresh)

@@ -7,8 +7,8 @@ from itertools import islice
 
 from corefbench.data.documents import Span
 from corefbench.data.heads import head_of
-from corefbench.data.marked import Mention, mention_of, words_of
-from corefbench.data.markup import Markup
+from corefbench.data.marked import Marked, Mention, mention_of, words_of
+from corefbench.data.markup import Markup, run_of
 from corefbench.errors import CorefbenchError
 from corefbench.metrics.assignment import best_pairs
 from corefbench.metrics.counts import without_repeats
@@ -45,12 +45,19 @@ class Side:
             return cls(where, tokens, without_repeats(map(Span._make, chain) for chain in spans))
         chains, heads = [], {}
         for chain in markup.chains:
-            chains.append([mention_of(mention.words) for mention in chain])
+            chains.append([run_of(m.words) or mention_of(m.words) for m in chain])
             for words, mention in zip(chains[-1], chain, strict=True):
                 if mention.head is not None and words not in heads:
                     heads[words] = mention.head
         nodes = {node.position: frozenset(node.dependencies) for node in markup.empty_nodes}
         return cls(where, tokens, without_repeats(chains), heads, markup.parents, nodes)
+
+    @classmethod
+    def of_file(cls, document: Marked) -> "Side":
+        """What `of` gives for its markup, without spelling each mention out."""
+        nodes = {node.position: frozenset(node.dependencies) for node in document.empty_nodes}
+        chains, tokens = without_repeats(document.chains), document.tokens or ()
+        return cls(document.where, tokens, chains, document.heads, document.parents, nodes)
 
     def on_tokens(self) -> "Side":
         """Take empty nodes out of longer mentions, for a comparison with a side that has none."""

@@ -85,8 +85,4 @@ def count_file(
 ) -> list[Counts]:
     """The counts for each document of the key."""
     predictions = predictions_of(read_responses(response, keys, reading=reading), missing="")
-    sides = [
-        Side.of(key.where, key.tokens or (), key.spans, key.markup() if key.needs_markup else None)
-        for key in keys
-    ]
-    return list(count_documents(sides, predictions, scoring))
+    return list(count_documents(list(map(Side.of_file, keys)), predictions, scoring))
