@@ -73,6 +73,13 @@ def test_it_clusters_exactly_the_mentions_that_it_is_given(system, mentions):
     assert tuple(sorted(m for cluster in prediction.clusters for m in cluster)) == mentions
 
 
+def test_a_loaded_model_predicts_as_the_saved_one(system, tmp_path):
+    loaded, documents = DMN(system.options), stories(100, 110).documents
+    system.save(tmp_path)
+    loaded.load(tmp_path)
+    assert list(loaded.predict(documents)) == list(system.predict(documents))
+
+
 def test_each_setting_has_its_own_threshold(system):
     model = replace(system.model, gold_threshold=-1e9, predicted_threshold=1e9)
     entry = story(0)

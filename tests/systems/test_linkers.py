@@ -66,6 +66,15 @@ def test_learns_the_mentions_and_the_chains_in_either_setting(linker, train, uns
     assert conll(system, unseen) == conll(system, with_gold_mentions(unseen)) == 100
 
 
+@pytest.mark.parametrize("linker", LINKERS)
+def test_a_loaded_model_predicts_as_the_saved_one(linker, train, unseen, tmp_path):
+    system, loaded = fitted(linker, train), linker()
+    system.save(tmp_path)
+    loaded.load(tmp_path)
+    for split in (unseen, with_gold_mentions(unseen)):
+        assert list(loaded.predict(split.documents)) == list(system.predict(split.documents))
+
+
 @pytest.mark.parametrize("linker", [*LINKERS, CortLikePre])
 def test_clusters_exactly_the_given_mentions(linker, train):
     system = fitted(linker, train)

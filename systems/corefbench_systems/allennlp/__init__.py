@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field
 
 import corefbench
-from corefbench import CorefbenchError, DocumentSystem, Environment, Isolated, Split
+from corefbench import CorefbenchError, DocumentSystem, Environment, Isolated, Resources, Split
 from corefbench_systems import weights
 from corefbench_systems.preloading import Preloaded
 
@@ -40,6 +40,8 @@ class AllenNLP(Preloaded, _AllenNLP):
     """AllenNLP's coreference model with its makers' SpanBERT weights."""
 
     deterministic = True
+    # At SpanBERT-large's sizes, a text of 1,200 tokens takes 5.9 GB.
+    resources = Resources(memory_gb=6)
     needs = "its own environment and its makers' weights, downloaded on first use"
 
     class Options(_Options):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from corefbench import Prediction, Question, System
+from corefbench import Prediction, Question, Resources, System
 from corefbench_systems import hub
 from corefbench_systems.hf.options import (
     LanguageModelOptions,
@@ -26,6 +26,8 @@ class PretrainedSystem(System):
 
     def __init__(self, options: BaseModel | None = None, seed: int = 0) -> None:
         super().__init__(options, seed)
+        # A card that is named by its number has to stay visible under that number.
+        self.resources = Resources(gpu=self.options.device in ("auto", "cuda"))
         if self.options.model != self.Options.model_fields["model"].default:
             self.pretrained_on = f"the data of {self.options.model}, which corefbench does not know"
             self.languages = ()

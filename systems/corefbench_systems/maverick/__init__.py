@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 import corefbench
-from corefbench import CorefbenchError, DocumentSystem, Environment
+from corefbench import CorefbenchError, DocumentSystem, Environment, Resources
 from corefbench_systems import weights
 from corefbench_systems.preloading import Preloaded
 
@@ -34,6 +34,8 @@ class Maverick(Preloaded, DocumentSystem):
     deterministic = True
     reusable = True
     independent = True
+    # A large encoder's weights, which are held twice while they load.
+    resources = Resources(memory_gb=4)
     languages: tuple[str, ...] = ("en",)
     takes_mentions = True
     needs = "its own environment, its makers' weights and their encoder, downloaded on first use"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from corefbench import Options, Prediction, Question, Split, System
+from corefbench import Options, Prediction, Question, Resources, Split, System
 from corefbench_systems.cache_folders import NUMBA
 from corefbench_systems.memn2n.options import HInitOptions, MaskOptions, MemN2NOptions, TanhOptions
 
@@ -15,6 +15,10 @@ class MemN2N(System):
     options: MemN2NOptions
     seeds = 10
     cache_folders = (NUMBA,)
+
+    def __init__(self, options: MemN2NOptions | None = None, seed: int = 0) -> None:
+        super().__init__(options, seed)
+        self.resources = Resources(gpu=self.options.device == "cuda")
 
     def fit(self, train: Split, seed: int) -> None:
         from corefbench_systems.memn2n import questions, training
