@@ -15,6 +15,7 @@ import pytest
 
 import corefbench
 from corefbench import CorefbenchError
+from corefbench.authoring.exporting import export_model
 
 pytestmark = pytest.mark.usefixtures("brief_report")
 
@@ -289,6 +290,44 @@ def test_another_version_on_a_worker_is_refused(new_cluster, run, plugin):
     with pytest.raises(CorefbenchError, match=r"corefbench is 0\.0\.7 on the Dask worker tcp:"):
         run(plugin("mine", SILENT), scheduler=dask.address)
     assert not stored()
+
+
+@pytest.mark.slow
+def test_another_release_of_dask_is_named(new_cluster, run, plugin, tmp_path, monkeypatch):
+    old = ["dask==2025.1.0", "distributed==2025.1.0", "--no-deps", "--target", tmp_path / "old"]
+    subprocess.run([sys.executable, "-m", "pip", "install", *old], check=True, timeout=300)
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(tmp_path / "old"))
+        old_scheduler = new_cluster()
+    old_worker = new_cluster()
+    old_worker.worker({"sitecustomize.py": f"import sys; sys.path.insert(0, '{tmp_path}/old')"})
+    for dask, part in [(old_scheduler, "scheduler"), (old_worker, "worker")]:
+        with pytest.raises(CorefbenchError, match=rf"distributed is 2025\.1\.0 on the Dask {part}"):
+            run(plugin("mine", SILENT), scheduler=dask.address)
+
+
+def test_workers_of_one_host_share_its_card_and_get_an_exported_model(
+    new_cluster, run, plugin, tmp_path, monkeypatch
+):
+    body = f"""
+        seeds, resources = 2, Resources(gpu=True)
+        def fit(self, train, seed): self.word = "Mary"
+        def save(self, folder): (folder / "word").write_text(self.word)
+        def load(self, folder): self.word = (folder / "word").read_text()
+        def predict(self, questions):
+            import os, time
+            os.mkdir({str(tmp_path)!r} + "/busy")
+            time.sleep(1)
+            os.rmdir({str(tmp_path)!r} + "/busy")
+            return [Prediction(answer=self.word) for _ in questions]
+    """
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    dask, mine = new_cluster(), plugin("mine", body)
+    dask.worker(threads=2), dask.worker(threads=2)
+    export_model(mine, "tiny", Path("model"), 0, {}, False)
+    results = run(mine, "model", scheduler=dask.address)
+    assert errors(results) == [None, None]
+    assert [result["accuracy"]["mean"] for result in results.json["results"]] == [100, 100]
 
 
 def test_another_checkout_of_the_same_version_is_refused(cluster, run, plugin, monkeypatch):

@@ -23,7 +23,7 @@ import distributed
 from corefbench.errors import CorefbenchError
 from corefbench.running.cluster import node as cluster_node
 from corefbench.running.cluster.bundle import Bundle, Layout, bundle_of, pieces
-from corefbench.running.cluster.connection import CONNECT_SECONDS
+from corefbench.running.cluster.connection import CONNECT_SECONDS, require_same_dask, worker_dask
 from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.workers.machine import Machine
 from corefbench.running.workers.pool import Event, Pool
@@ -31,6 +31,10 @@ from corefbench.running.workers.process import Blobs, WorkerLostError
 from corefbench.running.workers.task import Done, Failure, Send, Task
 
 _log = logging.getLogger("corefbench")
+
+
+class _CallError(CorefbenchError):
+    """A function failed on a Dask worker."""
 
 
 class Node:
@@ -85,7 +89,13 @@ class Node:
     def room(self) -> Machine:
         """What it has for jobs. The first call checks its software and begins the run there."""
         with self._staging:
-            self._room = self._room or self._open()
+            if self._room is None:
+                version = worker_dask(self._client, self.address)
+                try:
+                    self._room = self._open()
+                except (WorkerLostError, _CallError):
+                    require_same_dask(f"the Dask worker {self.address}", version)
+                    raise
             return self._room
 
     def drop(self) -> None:
@@ -152,7 +162,7 @@ class Node:
                 self.drop()
                 raise WorkerLostError from error
             cause = " ".join(f"{type(error).__name__}: {error}".split())
-            raise CorefbenchError(f"the Dask worker {self.address} failed: {cause}") from error
+            raise _CallError(f"the Dask worker {self.address} failed: {cause}") from error
         finally:
             with self._submitting:
                 self._futures.discard(future)

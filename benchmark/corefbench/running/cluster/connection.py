@@ -1,10 +1,12 @@
 """Connect to a Dask scheduler, or say in one line why that fails."""
 
+import asyncio
 import contextlib
 import logging
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any
 
 import distributed
@@ -31,6 +33,8 @@ def connect(scheduler: object) -> Iterator[Any]:
         client = _dial(scheduler)
     # A malformed address, TLS settings and the network each raise errors of several kinds.
     except Exception as error:
+        if not isinstance(error, OSError | ValueError):
+            require_same_dask(f"the Dask scheduler at {scheduler}", _scheduler_dask(scheduler))
         # A timeout has no message.
         cause = " ".join(str(error.__cause__ or error).split()) or "it does not answer"
         raise CorefbenchError(
@@ -48,13 +52,51 @@ def connect(scheduler: object) -> Iterator[Any]:
         dask_log.setLevel(level)
 
 
+def require_same_dask(where: str, version: str | None) -> None:
+    """Call it once something has failed, since some releases of Dask do work together."""
+    if version not in (None, distributed.__version__):
+        raise CorefbenchError(
+            f"distributed is {version} on {where}, but {distributed.__version__} here, and they"
+            " do not work together; install the same dask and distributed on every machine"
+        )
+
+
+def worker_dask(client: Any, address: str) -> str | None:
+    """It asks without a task, which a worker of another release may die of."""
+    with contextlib.suppress(Exception):
+        ask = partial(client.scheduler.broadcast, msg={"op": "versions"}, workers=[address])
+        replies = client.sync(ask, callback_timeout=CONNECT_SECONDS)
+        return str(replies[address]["packages"]["distributed"])
+    return None
+
+
+def _scheduler_dask(address: str) -> str | None:
+    dask: Any = distributed
+
+    async def ask() -> Any:
+        security = dask.Security().get_connection_args("client")
+        async with dask.rpc(address, connection_args=security) as scheduler:
+            return await scheduler.versions()
+
+    # In a thread, since a notebook's has an event loop already.
+    with contextlib.suppress(Exception), ThreadPoolExecutor() as pool:
+        reply = pool.submit(asyncio.run, asyncio.wait_for(ask(), CONNECT_SECONDS)).result()
+        return str(reply["packages"]["distributed"])
+    return None
+
+
+class _Client(distributed.Client):
+    def __del__(self) -> None:
+        """`connect` closes it. One that failed to start would hang here, and print a traceback."""
+
+
 def _dial(address: str) -> Any:
     """In a thread, because Dask waits for ever for a port that is open but silent."""
     dialled: Future[Any] = Future()
 
     def dial() -> None:
         try:
-            client = distributed.Client(  # type: ignore[no-untyped-call]
+            client = _Client(  # type: ignore[no-untyped-call]
                 address, timeout=CONNECT_SECONDS, set_as_default=False
             )
             dialled.set_result(client)
