@@ -1,14 +1,21 @@
 """Make questions of a user's own text, which has no annotation."""
 
+import os
+import re
+import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from corefbench.data.documents import Document, Question, Span
 from corefbench.data.items import THIRD_PERSON, single_item
 from corefbench.errors import CorefbenchError
+from corefbench.formats.textfile import read_text
 from corefbench.formats.tokenise import tokenise
 from corefbench.running.workers.inputs import Inputs
 
 MAX_CHARACTERS = 50_000
+"""To show in columns, or to ask about pronoun by pronoun."""
+MAX_WRITTEN = 5_000_000
 GUESSED = (
     "Candidates guessed by rule: names, and an article or possessive with the next word. "
     "See --candidates."
@@ -40,12 +47,28 @@ class OwnText:
         return tuple(span for span in self.candidates if span.end <= question.anaphor.start)
 
 
-def read(text: str, phrases: str | None) -> OwnText:
-    if len(text) > MAX_CHARACTERS:
-        raise CorefbenchError(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
+def named_by(argument: str) -> tuple[str, str]:
+    """The name and the text of a file, of standard input, or of the argument itself."""
+    if argument == "-":
+        content = sys.stdin.buffer.read(4 * MAX_WRITTEN + 4)
+        return "text", content.decode("utf-8-sig", "surrogateescape")
+    # A single word that ends like a file's name is a path with a slip in it, not a text.
+    if os.path.isfile(argument) or re.fullmatch(r"\S+\.[a-z]+", argument):  # noqa: PTH113 - never raises
+        return Path(argument).stem, read_text(Path(argument))
+    return "text", argument
+
+
+def read(text: str, phrases: str | None, name: str = "text", shown: bool = True) -> OwnText:
+    if len(text) > MAX_WRITTEN:
+        raise CorefbenchError(f"the text is longer than the limit of {MAX_WRITTEN:,} characters")
+    if shown and len(text) > MAX_CHARACTERS:
+        raise CorefbenchError(
+            f"the text is longer than the limit of {MAX_CHARACTERS:,} characters that can be"
+            " shown; --format writes the chains of a longer one"
+        )
     if any("\ud800" <= character <= "\udfff" for character in text):
         raise CorefbenchError("the text is not UTF-8")
-    document = tokenise("text", "\n".join(text.strip().splitlines()))
+    document = tokenise(name, "\n".join(text.strip().splitlines()))
     if not document.tokens:
         raise CorefbenchError("the text is empty")
     questions = tuple(

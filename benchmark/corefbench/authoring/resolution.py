@@ -4,9 +4,10 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from corefbench.authoring.own_text import GUESSED, OwnText, occurrences
+from corefbench.authoring.own_text import GUESSED, MAX_CHARACTERS, OwnText, occurrences
 from corefbench.authoring.trial import Predictions, Trial, read_settings, run_trials
-from corefbench.data.documents import Chain, Span
+from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Chain, Document, Span
 from corefbench.running.planning.sources import TRAINING, open_source
 from corefbench.running.planning.systems import PlannedSystem, plan_system
 from corefbench.running.settings import split_label
@@ -20,6 +21,10 @@ class Resolution:
     chains: Sequence[Chain] = ()
     notes: Sequence[str] = ()
     error: str = ""
+    singletons: Sequence[Chain] = ()
+
+    def annotating(self, document: Document) -> Annotated:
+        return Annotated(document, tuple(sorted([*self.chains, *self.singletons])), (), True)
 
 
 def resolve(
@@ -45,6 +50,10 @@ def resolve(
             results[index] = planned.failure
         elif not text.questions and system.traits.per == "question":
             results[index] = []
+        elif len(text.document.text) > MAX_CHARACTERS and system.traits.per == "question":
+            results[index] = Failure(
+                f"it is asked about one pronoun at a time, up to {MAX_CHARACTERS:,} characters"
+            )
         elif not system.traits.trainable:
             trials[index] = Trial(system, None, text.inputs(planned.record.candidates))
         else:
@@ -52,10 +61,8 @@ def resolve(
             logging.getLogger("corefbench").info(
                 "%s learns from %s", planned.record.name, trained_on
             )
-            inputs, kept = (
-                text.inputs(planned.record.candidates),
-                system.kept(train, 0, fresh=False, gold=False),
-            )
+            kept = system.kept(train, 0, fresh=False, gold=False)
+            inputs = text.inputs(planned.record.candidates)
             trials[index] = Trial(system, train.split, inputs, kept=kept)
     outcomes = run_trials(list(trials.values()), available_cores(), settings.timeout)
     results.update(zip(trials, outcomes, strict=True))
@@ -77,7 +84,9 @@ def _read(
     if planned.record.candidates and text.guessed:
         notes.append(GUESSED)
     if planned.runnable.traits.per == "document":
-        return Resolution(name, _chains(result[0].clusters or ()), notes, result[0].error or "")
+        chains = sorted(tuple(sorted(Span(*span) for span in c)) for c in result[0].clusters or ())
+        linked, alone = [c for c in chains if len(c) > 1], [c for c in chains if len(c) == 1]
+        return Resolution(name, linked, notes, result[0].error or "", alone)
 
     groups: list[Sequence[tuple[int, int]]] = []
     for question, prediction in zip(text.questions, result, strict=True):

@@ -7,13 +7,22 @@ import typer
 from typer import Argument, Option
 
 from corefbench.cli.options import Set, assignments
+from corefbench.errors import CorefbenchError, unknown
 from corefbench.plugins.secrets import keeping_secrets
 from corefbench.running.defaults import DEFAULTS
 
 
 def resolve(
-    text: Annotated[str, Argument(help="English text, or - to read standard input.")],
-    systems: Annotated[str, Option(help="Names or .py files.", metavar="A,B")],
+    text: Annotated[
+        str, Argument(help="English text, a UTF-8 file of it, or - to read standard input.")
+    ],
+    systems: Annotated[
+        str, Option(help="Names, .py files or exported models.", metavar="A,B")
+    ] = DEFAULTS.resolve_system,
+    format: Annotated[
+        str | None,
+        Option(help="Write one system's chains to standard output: conllu, conll or jsonl."),
+    ] = None,
     train_on: Annotated[
         str, Option(help="For the systems that have to be trained.", metavar="DATASET")
     ] = DEFAULTS.resolve_train_on,
@@ -28,14 +37,24 @@ def resolve(
 ) -> None:
     """Show each system's chains in your own text, side by side."""
     from corefbench.authoring import columns, own_text, resolution
+    from corefbench.formats.exchange import FORMATS, for_other_programs
 
-    if text == "-":
-        text = sys.stdin.buffer.read(4 * own_text.MAX_CHARACTERS + 4).decode(
-            "utf-8-sig", "surrogateescape"
-        )
-    asked = own_text.read(text, candidates)
+    if format is not None and format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if format and "," in systems.strip(", "):
+        raise CorefbenchError("--format writes the chains of one system; name only one")
+    name, content = own_text.named_by(text)
+    asked = own_text.read(content, candidates, name, shown=format is None)
     given = assignments(options)
     with keeping_secrets(given):
         found = resolution.resolve(asked, systems, train_on, given, timeout)
-    columns.show(asked.document, found)
+    if format is None:
+        columns.show(asked.document, found)
+    elif found[0].error:
+        print(f"{found[0].system} failed: {found[0].error}", file=sys.stderr)
+    else:
+        for note in found[0].notes:
+            print(note, file=sys.stderr)
+        entry = found[0].annotating(asked.document)
+        sys.stdout.buffer.write(for_other_programs([entry], format).encode())
     raise typer.Exit(int(any(one.error for one in found)))

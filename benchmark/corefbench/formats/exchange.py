@@ -16,19 +16,20 @@ from corefbench.formats.layouts import Offsets
 from corefbench.formats.reading import Reading
 from corefbench.formats.textfile import read_text
 
-_FORMATS = ("conll", "conllu", "jsonl")
+FORMATS = ("conll", "conllu", "jsonl")
 
 
 def write_file(path: str | PathLike[str], entries: Iterable[Annotated], format: str) -> None:
-    """Write documents and their chains as "conll", "conllu" or "jsonl", for another program.
+    """Write documents and their chains as "conll", "conllu" or "jsonl", for another program."""
+    Path(path).write_text(for_other_programs(entries, format), encoding="utf-8")
 
-    The comments by which `export` keeps the questions are left out: few other readers allow them.
-    """
-    if format not in _FORMATS:
-        raise unknown("format", format, _FORMATS)
+
+def for_other_programs(entries: Iterable[Annotated], format: str) -> str:
+    """Without the comments by which `export` keeps the questions: few other readers allow them."""
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
     lines = "".join(WRITERS[format](entries)).split("\n")
-    text = "\n".join(line for line in lines if not line.startswith(NOTE))
-    Path(path).write_text(text, encoding="utf-8")
+    return "\n".join(line for line in lines if not line.startswith(NOTE))
 
 
 def read_predictions(

@@ -10,6 +10,7 @@ class Defaults:
     datasets: list[str]
     floors: list[str]
     check_on: str
+    resolve_system: str
     resolve_train_on: str
     example_systems: str
     example_option: str

@@ -4,6 +4,7 @@ from corefbench import CorefbenchError
 from corefbench.authoring import columns, own_text
 from corefbench.authoring.resolution import Resolution, resolve
 from corefbench.data.documents import Span
+from corefbench.formats.files import read_file
 
 TEXT = "Ann Lee met the doctor. She paid him, and he thanked her."
 
@@ -59,6 +60,23 @@ def test_failing_systems_do_not_hide_the_others(cli, plugin):
     (row,) = (line for line in done.stdout.splitlines() if "Ann Lee = She" in line)
     assert "exited with status 3" in row
     assert "absent_library" in row
+
+
+@pytest.mark.parametrize("format", ["conllu", "jsonl"])
+def test_a_files_chains_are_written_for_other_programs(cli, plugin, workspace, format):
+    clusters = [[(0, 2), (6, 7)], [(3, 5)]]
+    mine = plugin("mine", answering(f"Prediction(clusters={clusters})"), "DocumentSystem")
+    (workspace / "my story.txt").write_text(f"\ufeff{TEXT}\r\n" * 1000, "utf-8")
+    done = cli("resolve", "my story.txt", "--systems", mine, "--format", format)
+    (workspace / "chains").write_text(done.stdout)
+    (entry,) = read_file("chains")
+    assert [list(chain) for chain in entry.chains] == clusters
+    assert entry.document.id in ("my story", "my_story")
+
+
+def test_a_missing_file_is_not_taken_for_a_text(workspace):
+    with pytest.raises(CorefbenchError, match=r"stroy\.txt: No such file"):
+        own_text.named_by("stroy.txt")
 
 
 def test_text_stays_text_and_nested_mentions_nest(capsys, monkeypatch):
