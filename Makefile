@@ -1,8 +1,9 @@
 PYTHON ?= python3
+PORT ?= 8080
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: run reports test test-all lint install tools
+.PHONY: run reports chat-server test test-all lint install tools
 
 run: $(READY)
 	$(BIN)/corefbench run --systems memn2n,cort-like
@@ -14,6 +15,10 @@ reports: $(READY)
 	$(BIN)/corefbench run real --examples 0 --out reports/real
 	$(BIN)/corefbench run neural --examples 0 --out reports/neural
 	$(BIN)/corefbench run dmn-paper --examples 0 --out reports/dmn-paper
+
+# A real endpoint for chat and chat-chains to try: llama.cpp with SmolLM2-135M-Instruct.
+chat-server: $(READY)
+	$(BIN)/python tests/systems/chat/llama_server.py $(PORT)
 
 # Tests start hundreds of processes, which would each compile the source if Python may not keep it.
 test test-all: export PYTHONDONTWRITEBYTECODE =

@@ -128,7 +128,8 @@ class Failure:
 
 def conclude(key: str, output: Output, rest: bool = False) -> Done | Failure:
     failed = [prediction for prediction in output.predictions if prediction.error is not None]
-    if failed and len(failed) == len(output.predictions) and not rest:
-        reply = f"; its reply began {failed[0].raw[:200]!r}" if failed[0].raw else ""
-        return Failure(f"every {output.per} failed; the first: {failed[0].error}{reply}")
+    # A model's unusable replies are a result: the report has to show them, and what they cost.
+    replied = any(prediction.raw is not None for prediction in failed)
+    if failed and len(failed) == len(output.predictions) and not (rest or replied):
+        return Failure(f"every {output.per} failed; the first: {failed[0].error}")
     return Done(pack(key, output), output.seconds, not all(p.final for p in failed))

@@ -1,0 +1,161 @@
+"""The system `chat-chains`."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from pydantic import BaseModel
+
+from corefbench import (
+    Annotated,
+    CorefbenchError,
+    Document,
+    DocumentSystem,
+    Prediction,
+    Span,
+    Split,
+)
+from corefbench_systems.chat import prompts
+from corefbench_systems.chat.asking import Request, as_json, ask_all, request_for
+from corefbench_systems.chat.base import EXAMPLE_TOKENS, OnEndpoint, require_examples
+from corefbench_systems.chat.chains import Chains, read_groups, read_marked
+from corefbench_systems.chat.options import ChainsOptions
+from corefbench_systems.chat.replies import ItemError, Reply
+from corefbench_systems.chat.templates import fill
+from corefbench_systems.chat.windows import Passage, covering, join, windows_of
+
+Window = tuple[Document, Span]
+
+
+class ChatChains(OnEndpoint, DocumentSystem):
+    """A chat model on an OpenAI-compatible endpoint, which marks all the chains of a text."""
+
+    Options = ChainsOptions
+    options: ChainsOptions
+    takes_mentions = True
+
+    def __init__(self, options: BaseModel | None = None, seed: int | None = None) -> None:
+        super().__init__(options, seed)
+        self.declare(self.options)
+        self._marking, self._grouping = (
+            self.shown_prompts[use] for use in (prompts.PREDICTED, prompts.GOLD)
+        )
+        self._marked: list[tuple[str, str]] = []
+        self._grouped: list[tuple[str, str]] = []
+
+    def fit(self, train: Split, seed: int) -> None:
+        if not train.complete:
+            raise CorefbenchError(
+                "its examples need a training split with all chains; name one with --train-on"
+            )
+        size = min(self.options.window, EXAMPLE_TOKENS)
+        windows = [
+            (entry, window)
+            for entry in train.entries
+            for window in windows_of(entry.document, size, 0)
+        ]
+        random.Random(seed).shuffle(windows)
+        usable = (
+            (entry, window)
+            for entry, window in windows
+            if any(_within(window, chain) for chain in entry.chains)
+        )
+        drawn = list(islice(usable, self.options.examples))
+        require_examples(len(drawn), self.options.examples)
+        self._marked = [self._marked_example(*example) for example in drawn]
+        self._grouped = [self._grouped_example(*example) for example in drawn]
+
+    def _marked_example(self, entry: Annotated, window: Span) -> tuple[str, str]:
+        passage = Passage(entry.document, window)
+        chains: list[list[tuple[float, float]]]
+        if entry.markup:
+            chains = [[(m.words[0], m.words[-1]) for m in c] for c in entry.markup.chains]
+        else:
+            chains = [[(start, end - 1) for start, end in chain] for chain in entry.chains]
+        shown = sorted(filter(None, (sorted(m for m in c if passage.has(*m)) for c in chains)))
+        marked = passage.tagged({m: f"e{n}" for n, chain in enumerate(shown, 1) for m in chain})
+        answer = as_json("text", marked) if self.options.structured else marked
+        return fill(self._marking, {"text": passage.text}), answer
+
+    def _grouped_example(self, entry: Annotated, window: Span) -> tuple[str, str]:
+        chains = list(filter(None, (_within(window, chain) for chain in entry.chains)))
+        mentions = sorted({span for chain in chains for span in chain})
+        groups = sorted([mentions.index(span) + 1 for span in chain] for chain in chains)
+        return self._numbered(entry.document, window, mentions), as_json("chains", groups)
+
+    def _numbered(self, document: Document, window: Span, mentions: Sequence[Span]) -> str:
+        text = Passage(document, window, zeros=False).tagged(
+            {(start, end - 1): f"m{n}" for n, (start, end) in enumerate(mentions, 1)}
+        )
+        return fill(self._grouping, {"text": text})
+
+    def planned_requests(self, items: Sequence[Document]) -> Iterator[Request]:
+        return (self._request(window) for document in items for window in self._windows(document))
+
+    def predict(self, documents: Sequence[Document]) -> Iterator[Prediction]:
+        by_document = list(map(self._windows, documents))
+        everything = [window for windows in by_document for window in windows]
+        replies = ask_all(everything, self._request, self.options, self.remember, self.progress)
+        for windows in by_document:
+            own = list(islice(replies, len(windows)))
+            usage = [reply.usage for reply in own if reply.usage]
+            yield replace(self._read(windows, own), usage=usage, raw=_raw(windows, own))
+
+    def _windows(self, document: Document) -> list[Window]:
+        windows = windows_of(document, self.options.window, self.options.overlap)
+        if document.mentions is not None:
+            if self.options.template and not self.options.gold_template:
+                raise CorefbenchError("template is for predicted mentions; set gold_template too")
+            stretched = covering(windows, document.mentions)
+            windows = [window for window in stretched if _within(window, document.mentions)]
+        return [(document, window) for window in windows]
+
+    def _request(self, window: Window) -> Request:
+        document, span = window
+        if document.mentions is None:
+            prompt = fill(self._marking, {"text": Passage(document, span).text})
+            return request_for(self.options, self._marked, prompt, prompts.MARKED_SCHEMA)
+        prompt = self._numbered(document, span, _within(span, document.mentions))
+        return request_for(self.options, self._grouped, prompt, prompts.CHAINS_SCHEMA)
+
+    def _read(self, windows: Sequence[Window], replies: Sequence[Reply]) -> Prediction:
+        """One window that fails, fails the document: the chains could not be joined across it."""
+        found, errors = [], []
+        for number, (window, reply) in enumerate(zip(windows, replies, strict=True), 1):
+            try:
+                found.append(_chains(window, reply))
+            except ItemError as error:
+                where = f" (window {number} of {len(windows)})" if windows[1:] else ""
+                errors.append((f"{error}{where}", error.final))
+        if errors:
+            return Prediction(error=errors[0][0], final=all(final for _, final in errors))
+        return Prediction(
+            clusters=join(part.chains for part in found),
+            widened=sum(part.widened for part in found),
+            unaligned=sum(part.unaligned for part in found),
+        )
+
+
+def _chains(window: Window, reply: Reply) -> Chains:
+    if reply.error:
+        raise reply.error
+    document, span = window
+    if document.mentions is None:
+        return read_marked(reply.text, Passage(document, span))
+    return read_groups(reply.text, _within(span, document.mentions))
+
+
+def _within(window: Span, spans: Sequence[Span]) -> list[Span]:
+    return [span for span in spans if window.start <= span.start and span.end <= window.end]
+
+
+def _raw(windows: Sequence[Window], replies: Sequence[Reply]) -> str | None:
+    if len(replies) == 1:
+        return replies[0].raw
+    parts = [
+        f"[tokens {start + 1} to {end}]\n{reply.raw}"
+        for (_, (start, end)), reply in zip(windows, replies, strict=True)
+        if reply.raw is not None
+    ]
+    return "\n\n".join(parts) or None
