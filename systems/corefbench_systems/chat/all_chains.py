@@ -1,7 +1,7 @@
 """The system `chat-chains`."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -23,7 +23,7 @@ from corefbench_systems.chat.chains import Chains, read_groups, read_marked
 from corefbench_systems.chat.options import ChainsOptions
 from corefbench_systems.chat.replies import ItemError, Reply
 from corefbench_systems.chat.templates import fill
-from corefbench_systems.chat.windows import Passage, covering, join, windows_of
+from corefbench_systems.chat.windows import Extent, Passage, covering, extent, join, windows_of
 
 Window = tuple[Document, Span]
 
@@ -56,38 +56,24 @@ class ChatChains(OnEndpoint, DocumentSystem):
             for window in windows_of(entry.document, size, 0)
         ]
         random.Random(seed).shuffle(windows)
-        usable = (
-            (entry, window)
-            for entry, window in windows
-            if any(_within(window, chain) for chain in entry.chains)
-        )
-        drawn = list(islice(usable, self.options.examples))
+        solved = (_solved(*window) for window in windows)
+        drawn = list(islice(((p, chains) for p, chains in solved if chains), self.options.examples))
         require_examples(len(drawn), self.options.examples)
         self._marked = [self._marked_example(*example) for example in drawn]
         self._grouped = [self._grouped_example(*example) for example in drawn]
 
-    def _marked_example(self, entry: Annotated, window: Span) -> tuple[str, str]:
-        passage = Passage(entry.document, window)
-        chains: list[list[tuple[float, float]]]
-        if entry.markup:
-            chains = [[(m.words[0], m.words[-1]) for m in c] for c in entry.markup.chains]
-        else:
-            chains = [[(start, end - 1) for start, end in chain] for chain in entry.chains]
-        shown = sorted(filter(None, (sorted(m for m in c if passage.has(*m)) for c in chains)))
-        marked = passage.tagged({m: f"e{n}" for n, chain in enumerate(shown, 1) for m in chain})
+    def _marked_example(self, passage: Passage, chains: list[list[Extent]]) -> tuple[str, str]:
+        marked = passage.tagged({m: f"e{n}" for n, chain in enumerate(chains, 1) for m in chain})
         answer = as_json("text", marked) if self.options.structured else marked
         return fill(self._marking, {"text": passage.text}), answer
 
-    def _grouped_example(self, entry: Annotated, window: Span) -> tuple[str, str]:
-        chains = list(filter(None, (_within(window, chain) for chain in entry.chains)))
-        mentions = sorted({span for chain in chains for span in chain})
-        groups = sorted([mentions.index(span) + 1 for span in chain] for chain in chains)
-        return self._numbered(entry.document, window, mentions), as_json("chains", groups)
+    def _grouped_example(self, passage: Passage, chains: list[list[Extent]]) -> tuple[str, str]:
+        mentions = sorted({*map(extent, passage.zeros), *(m for chain in chains for m in chain)})
+        groups = [[mentions.index(mention) + 1 for mention in chain] for chain in chains]
+        return self._numbered(passage, mentions), as_json("chains", groups)
 
-    def _numbered(self, document: Document, window: Span, mentions: Sequence[Span]) -> str:
-        text = Passage(document, window, zeros=False).tagged(
-            {(start, end - 1): f"m{n}" for n, (start, end) in enumerate(mentions, 1)}
-        )
+    def _numbered(self, passage: Passage, mentions: Iterable[Extent]) -> str:
+        text = passage.tagged({mention: f"m{n}" for n, mention in enumerate(mentions, 1)})
         return fill(self._grouping, {"text": text})
 
     def planned_requests(self, items: Sequence[Document]) -> Iterator[Request]:
@@ -108,15 +94,15 @@ class ChatChains(OnEndpoint, DocumentSystem):
             if self.options.template and not self.options.gold_template:
                 raise CorefbenchError("template is for predicted mentions; set gold_template too")
             stretched = covering(windows, document.mentions)
-            windows = [window for window in stretched if _within(window, document.mentions)]
+            windows = [window for window in stretched if Passage(document, window).given_mentions()]
         return [(document, window) for window in windows]
 
     def _request(self, window: Window) -> Request:
-        document, span = window
-        if document.mentions is None:
-            prompt = fill(self._marking, {"text": Passage(document, span).text})
+        passage = Passage(*window)
+        if window[0].mentions is None:
+            prompt = fill(self._marking, {"text": passage.text})
             return request_for(self.options, self._marked, prompt, prompts.MARKED_SCHEMA)
-        prompt = self._numbered(document, span, _within(span, document.mentions))
+        prompt = self._numbered(passage, map(extent, passage.given_mentions()))
         return request_for(self.options, self._grouped, prompt, prompts.CHAINS_SCHEMA)
 
     def _read(self, windows: Sequence[Window], replies: Sequence[Reply]) -> Prediction:
@@ -140,14 +126,20 @@ class ChatChains(OnEndpoint, DocumentSystem):
 def _chains(window: Window, reply: Reply) -> Chains:
     if reply.error:
         raise reply.error
-    document, span = window
-    if document.mentions is None:
-        return read_marked(reply.text, Passage(document, span))
-    return read_groups(reply.text, _within(span, document.mentions))
+    passage = Passage(*window)
+    if window[0].mentions is None:
+        return read_marked(reply.text, passage)
+    return read_groups(reply.text, passage.given_mentions())
 
 
-def _within(window: Span, spans: Sequence[Span]) -> list[Span]:
-    return [span for span in spans if window.start <= span.start and span.end <= window.end]
+def _solved(entry: Annotated, window: Span) -> tuple[Passage, list[list[Extent]]]:
+    """A training passage, and what it has of each chain."""
+    passage = Passage(entry.document, window)
+    if entry.markup:
+        chains = [[(m.words[0], m.words[-1]) for m in chain] for chain in entry.markup.chains]
+    else:
+        chains = [list(map(extent, chain)) for chain in entry.chains]
+    return passage, sorted(filter(None, (sorted(filter(passage.has, c)) for c in chains)))
 
 
 def _raw(windows: Sequence[Window], replies: Sequence[Reply]) -> str | None:

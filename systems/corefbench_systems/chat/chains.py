@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corefbench import Span
+from corefbench import EmptyNode
 from corefbench_systems.chat.alignment import Alignment
 from corefbench_systems.chat.replies import fenced, json_values, unreadable
 from corefbench_systems.chat.windows import Mention, Passage
@@ -85,8 +85,11 @@ def _untag(text: str) -> tuple[str, list[tuple[int, int, int]], int]:
     return plain + text[position:], sorted(marks, key=lambda m: m[1]), unpaired + len(opened)
 
 
-def read_groups(reply: str, mentions: Sequence[Span]) -> Chains:
-    """From lists of the mentions' numbers, which count from 1. One in no list stands alone."""
+def read_groups(reply: str, mentions: Sequence[Mention]) -> Chains:
+    """From lists of the mentions' numbers, which count from 1.
+
+    A mention in no list stands alone. An empty node in no list is no mention.
+    """
     groups = _json_groups(reply)
     if groups is None:
         lines = [_LIST_LINE.fullmatch(line.strip()[:2000]) for line in reply.splitlines()]
@@ -98,7 +101,8 @@ def read_groups(reply: str, mentions: Sequence[Span]) -> Chains:
     if any(groups) and not any(chains):
         raise unreadable(reply, "no number in the reply is a mention's")
     listed = {number for group in groups for number in group}
-    chains += [[mentions[number - 1]] for number in known if number not in listed]
+    unlisted = [mentions[number - 1] for number in known if number not in listed]
+    chains += [[mention] for mention in unlisted if not isinstance(mention, EmptyNode)]
     return Chains(list(filter(None, chains)), unaligned=len(listed.difference(known)))
 
 

@@ -10,7 +10,15 @@ from corefbench import Document, EmptyNode, Span
 from corefbench_systems.chat.templates import inert
 
 Mention = Span | EmptyNode
+Extent = tuple[float, float]
+"""A mention's first word and its last, each a token's index or an empty node's position."""
 ZERO = "∅"
+
+
+def extent(mention: Mention) -> Extent:
+    if isinstance(mention, EmptyNode):
+        return mention.position, mention.position
+    return mention.start, mention.end - 1
 
 
 def windows_of(document: Document, size: int, overlap: float) -> list[Span]:
@@ -41,10 +49,11 @@ def covering(windows: Sequence[Span], mentions: Sequence[Span]) -> list[Span]:
 class Passage:
     """A window as the model sees it, with a sign for each empty node."""
 
-    def __init__(self, document: Document, window: Span, zeros: bool = True) -> None:
+    def __init__(self, document: Document, window: Span) -> None:
+        self._mentions = document.mentions or ()
         self._nodes = {
             node.position: node
-            for node in (document.empty_nodes if zeros else ())
+            for node in document.empty_nodes
             if window.start <= round(node.position) < window.end
         }
         self._words = sorted([*range(*window), *self._nodes])
@@ -64,8 +73,17 @@ class Passage:
         self._starts = [start for start, _ in self._ranges.values()]
         self._ends = [end for _, end in self._ranges.values()]
 
-    def has(self, first: float, last: float) -> bool:
-        return first in self._ranges and last in self._ranges
+    @property
+    def zeros(self) -> list[EmptyNode]:
+        return list(self._nodes.values())
+
+    def has(self, mention: Extent) -> bool:
+        return mention[0] in self._ranges and mention[1] in self._ranges
+
+    def given_mentions(self) -> list[Mention]:
+        """Its gold mentions, which hold no zeros, and its empty nodes, which may be mentions."""
+        spans = [span for span in self._mentions if self.has(extent(span))]
+        return sorted([*spans, *self.zeros], key=extent)
 
     def mention_at(self, start: int, end: int) -> tuple[Mention, bool]:
         """The words that a range of matched characters touches, and whether it was widened."""
@@ -75,8 +93,8 @@ class Passage:
             return Span(math.floor(tokens[0]), math.floor(tokens[-1]) + 1), widened
         return self._nodes[words[0]], widened
 
-    def tagged(self, tags: Mapping[tuple[float, float], str]) -> str:
-        """With a tag around each range from a first word to a last."""
+    def tagged(self, tags: Mapping[Extent, str]) -> str:
+        """The text with a tag around each of these mentions."""
         inserted: dict[int, list[str]] = defaultdict(list)
         for first, last in sorted(tags, key=lambda words: (words[0], -words[1])):
             inserted[self._ranges[first][0]].append(f"<{tags[first, last]}>")

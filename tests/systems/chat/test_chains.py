@@ -179,6 +179,15 @@ def test_gold_mentions_are_numbered_in_each_window_and_joined(mock):
     assert prediction.clusters == [list(mentions[::2]), list(mentions[1::2])]
 
 
+def test_with_gold_mentions_the_empty_nodes_are_numbered_too(mock):
+    zeros = EmptyNode(1.501), EmptyNode(2.001)
+    document = Document.from_sentences("d", [["Ana", "llegó"], ["Habló"]], empty_nodes=zeros)
+    mock.answer = lambda prompt: "[[1, 2]]"
+    (prediction,) = predict(mock, replace(document, mentions=(Span(0, 1),)))
+    assert mock.prompts[0].endswith("<m1>Ana</m1> llegó <m2>∅</m2> Habló <m3>∅</m3>")
+    assert prediction.clusters == [[(0, 1), zeros[0]]]
+
+
 def test_an_example_is_a_solved_passage(mock):
     chains = tuple(tuple(Span(*span) for span in chain) for chain in CHAINS)
     system = ChatChains(ChatChains.Options(**mock.options, examples=1))
