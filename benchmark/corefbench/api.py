@@ -29,8 +29,9 @@ from corefbench.running.workers.debug import ThisProcess
 from corefbench.running.workers.guard import call_plugin, in_process
 from corefbench.running.workers.machine import available_cores
 from corefbench.scoring.measures import add_measures
+from corefbench.scoring.precision import Rounds
 from corefbench.scoring.results import results_json
-from corefbench.scoring.scores import score_run
+from corefbench.scoring.scores import Scores, score_run
 from corefbench.store.folder import check_writable, prediction_files, read_run, write_folder
 from corefbench.store.jobs import STORE, Store
 from corefbench.store.record import Run
@@ -88,6 +89,8 @@ def run(
     debug: bool = False,
     baseline: str | None = None,
     token_budget: int | None = None,
+    precision: float | None = None,
+    max_seeds: int | None = None,
     dry_run: bool = False,
 ) -> Results | DryRun:
     """Run systems on datasets and write the report, as `corefbench run` does.
@@ -104,6 +107,8 @@ def run(
         "systems": _named(systems, classes),
         "datasets": _named(datasets, classes),
         "seeds": seeds,
+        "precision": precision,
+        "max_seeds": max_seeds,
         "limit": limit,
         "split": split,
         "timeout": timeout,
@@ -147,8 +152,18 @@ def run(
                 from corefbench.running.cluster.client import Cluster
 
                 executor = Cluster(client, planned.systems, workers, settings.timeout)
-            finished = collect(planned, settings, command, executor, store, fresh, quiet or debug)
-        own = {d.name: plugin for d in planned.datasets if (plugin := d.origin.with_measures)}
+            own = {d.name: plugin for d in planned.datasets if (plugin := d.origin.with_measures)}
+            rounds = Rounds(partial(_score, own_measures=own, timeout=settings.timeout))
+            finished = collect(
+                planned,
+                settings,
+                command,
+                executor,
+                store,
+                fresh,
+                quiet or debug,
+                rounds.more_seeds,
+            )
         with in_process(debug):
             return _write(finished, Path(out), own, settings.timeout)
 
@@ -227,6 +242,12 @@ def _connect(scheduler: object) -> AbstractContextManager[Any]:
     return connect(scheduler)
 
 
+def _score(finished: Run, own_measures: Mapping[str, Source], timeout: float | None) -> Scores:
+    scores = score_run(finished)
+    add_measures(scores, partial(call_plugin, timeout=timeout or _MEASURE_SECONDS), own_measures)
+    return scores
+
+
 def _write(
     finished: Run, folder: Path, own_measures: Mapping[str, Source], timeout: float | None = None
 ) -> Results:
@@ -237,8 +258,7 @@ def _write(
     for system in finished.record.systems:
         if system.floor is None:
             system.floor = system.name in DEFAULTS.floors
-    scores = score_run(finished)
-    add_measures(scores, partial(call_plugin, timeout=timeout or _MEASURE_SECONDS), own_measures)
+    scores = _score(finished, own_measures, timeout)
     content = results_json(scores)
     write_folder(folder, prediction_files(finished) | report_files(scores), content)
     return Results(folder, content, scores)

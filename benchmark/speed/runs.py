@@ -83,7 +83,7 @@ def paper(root: Path) -> None:
     started = time.perf_counter()
     results_json(scores)
     for paper in scores.run.record.papers or ():
-        check_claims(paper.claims, scores)
+        check_claims(paper, scores)
     seconds = time.perf_counter() - started
     print(f"summaries and statistics take {seconds:.1f} s, {seconds / whole:.0%} of the report")
 

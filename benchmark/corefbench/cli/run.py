@@ -37,6 +37,15 @@ def run(
         Option(help=f"Names or paths. Default: {','.join(DEFAULTS.datasets)}.", metavar="X,Y"),
     ] = None,
     seeds: Annotated[int | None, Option(help="Default: each system's own.", metavar="N")] = None,
+    precision: Annotated[
+        float | None,
+        Option(
+            help="Add seeds until their part of each interval is this narrow.", metavar="POINTS"
+        ),
+    ] = None,
+    max_seeds: Annotated[
+        int | None, Option(help="The cap of --precision. Default: 100.", metavar="N")
+    ] = None,
     limit: Limit = None,
     split: Annotated[
         str | None, Option(help="The split to score. Tune on dev. Default: test.", metavar="NAME")
@@ -108,6 +117,8 @@ def run(
             systems=systems,
             datasets=datasets,
             seeds=seeds,
+            precision=precision,
+            max_seeds=max_seeds,
             limit=limit,
             options=assignments(options),
             timeout=timeout,

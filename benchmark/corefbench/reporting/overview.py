@@ -22,6 +22,7 @@ from corefbench.reporting.caveats import warnings
 from corefbench.reporting.cost import cost_notes, cost_tables
 from corefbench.reporting.matching_notes import matching_notes
 from corefbench.reporting.run_notes import split_note
+from corefbench.reporting.seeds import seed_notes
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.scores import Scores
 from corefbench.store.record import pooled_note
@@ -160,6 +161,7 @@ def caveats(scores: Scores) -> Iterator[str]:
         if unaligned := cell.alignment.get("unaligned"):
             where = f"{cell.system.name} on {cell.items.name}"
             yield f"{count_text(unaligned)} spans of {where} could not be aligned."
+    yield from seed_notes(scores)
     yield from cost_notes(scores)
 
 

@@ -41,14 +41,16 @@ def _claims(paper: Paper, scores: Scores) -> Iterator[Table]:
     datasets = list(dict.fromkeys(name for claim in paper.claims for name in claim.datasets))
     rows = [
         [tested.claim.text, tested.verdict, *(_margin(tested.margins.get(d)) for d in datasets)]
-        for tested in check_claims(paper.claims, scores)
+        for tested in check_claims(paper, scores)
     ]
     if rows:
         yield Table(
             f"{paper.name}-claims",
             "The paper's claims. A figure is the margin in the claim's favour, in percent of the "
-            "items, and bold if significant (Holm's correction over this table). A claim holds if "
-            "every margin is significantly for it, and does not if one is significantly against.",
+            "items, and bold if significant (Holm's correction over this table). Any other has its "
+            "95% interval. A claim holds if every margin is significantly for it, and does not if "
+            "one is significantly against. It ends as no difference above N points if all those "
+            f"intervals lie within N either way, and N is at most {paper.negligible:g}.",
             ["Claim", "Here", *datasets],
             rows,
             text_columns=2,
@@ -59,7 +61,9 @@ def _margin(test: Comparison | None) -> Inline:
     if test is None:
         return ""
     text = f"{test.difference:+z.1f}"
-    return Strong(text) if test.significant else text
+    if test.significant:
+        return Strong(text)
+    return f"{text} ({test.interval[0]:z.1f} to {test.interval[1]:z.1f})" if test.interval else text
 
 
 def _matches(table: PublishedTable, scores: Scores) -> Iterator[_Match]:
@@ -123,8 +127,9 @@ def _on_another_corpus(paper: Paper, table: PublishedTable, matches: list[_Match
 
 def _departs(paper: Paper, cell: Cell) -> bool:
     dataset = cell.items.record
-    other_seeds = paper.seeds.get(cell.system.name) not in (None, len(cell.jobs))
+    # More seeds than the paper's estimate the same mean.
+    fewer_seeds = len(cell.jobs) < paper.seeds.get(cell.system.name, 0)
     trained_elsewhere = cell.jobs[0].trained_on not in (None, dataset.name)
     cut = dataset.items < dataset.all_items
     changed = cell.system.changed or dataset.gold_mentions or dataset.folds
-    return bool(changed) or dataset.split != "test" or cut or other_seeds or trained_elsewhere
+    return bool(changed) or dataset.split != "test" or cut or fewer_seeds or trained_elsewhere

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from corefbench.reporting import corpus, cost, dataset, macro, markdown, overview, tables, why
+from corefbench.reporting import (
+    corpus,
+    cost,
+    dataset,
+    macro,
+    markdown,
+    overview,
+    seeds,
+    tables,
+    why,
+)
 from corefbench.reporting.blocks import Block, Code, Figure, Heading, Page, Paragraph, Table
 from corefbench.reporting.caveats import with_first_notes_shown, with_notes
 from corefbench.reporting.details import details
@@ -51,6 +61,7 @@ def _main_page(scores: Scores) -> Iterator[Block]:
     yield from why.gains(scores)
     yield from overview.problems(scores)
     yield from overview.attention(scores)
+    yield from seeds.section(scores)
     for paper in scores.run.record.papers or ():
         yield from beside_the_paper(paper, scores)
     for items in scores.datasets:

@@ -2,7 +2,10 @@
 
 import platform
 import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from importlib.metadata import version
+from itertools import product
 
 from corefbench.plugins.secrets import known_secrets
 from corefbench.running.executor import Executor
@@ -11,6 +14,8 @@ from corefbench.running.papers import papers_for
 from corefbench.running.planning.overlap import overlap
 from corefbench.running.planning.plan import Plan
 from corefbench.running.planning.splits import PlannedDataset
+from corefbench.running.planning.systems import PlannedSystem
+from corefbench.running.progress import Display
 from corefbench.running.settings import Settings
 from corefbench.running.workers.requests import budget_of
 from corefbench.store.jobs import Store
@@ -26,25 +31,55 @@ def collect(
     store: Store | None,
     fresh: bool,
     quiet: bool,
+    more_seeds: Callable[[Run], Mapping[str, int]],
 ) -> Run:
+    """Under `--precision`, `more_seeds` gets each round's jobs, and names the next round's."""
     started = time.perf_counter()
     systems, datasets = plan.systems, plan.datasets
     if store:
         store.prepare()
     with budget_of(settings.token_budget) as budget:
-        jobs = Jobs(store, fresh, known_secrets(), budget)
-        for dataset in datasets:
-            jobs.contents[dataset.test.sha256] = compress(dataset.test.content())
-            for system in systems:
-                jobs.add(system, dataset)
-        jobs.finish(executor, quiet)
 
+        def run_round(cells: Iterable[tuple[PlannedDataset, PlannedSystem]]) -> Jobs:
+            jobs = Jobs(store, fresh, known_secrets(), budget)
+            for dataset, system in cells:
+                jobs.add(system, dataset)
+            jobs.finish(executor, quiet)
+            return jobs
+
+        jobs = run_round(product(datasets, systems))
+        run = latest = _run(plan, settings, command, executor, jobs)
+        while plan.precision and (wanted := more_seeds(latest)):
+            counts = ", ".join(f"{name} to {seeds}" for name, seeds in wanted.items())
+            Display({}, quiet).say(f"--precision raises the seeds of {counts}")
+            systems = [
+                replace(system, first_seed=system.seeds, seeds=wanted[system.record.name])
+                for system in systems
+                if system.record.name in wanted
+            ]
+            lost = {(j.dataset, j.system): j for j in latest.record.jobs if j.status != "ok"}
+            jobs = run_round(
+                (d, s) for d, s in product(datasets, systems) if (d.name, s.record.name) not in lost
+            )
+            run.record.jobs += jobs.records
+            run.contents.update(jobs.contents)
+            # A cell that ran no more still needs a job, which says why it has no score.
+            record = run.record.model_copy(update={"jobs": [*lost.values(), *jobs.records]})
+            latest = replace(run, record=record)
+    run.record.seconds = time.perf_counter() - started
+    return run
+
+
+def _run(plan: Plan, settings: Settings, command: str, executor: Executor, jobs: Jobs) -> Run:
+    systems, datasets = plan.systems, plan.datasets
+    for dataset in datasets:
+        jobs.contents[dataset.test.sha256] = compress(dataset.test.content())
     trained_for = {job.dataset for job in jobs.records if job.trained_on}
     record = RunRecord(
         command=known_secrets().hide_in_command(command),
         summary=settings.summary,
         examples=settings.examples,
-        seconds=time.perf_counter() - started,
+        seconds=0,
         workers=executor.workers,
         machine=executor.machine,
         versions={"corefbench": version("corefbench"), "python": platform.python_version()},
@@ -54,6 +89,7 @@ def collect(
         failed_datasets=plan.failed_datasets,
         scoring=settings.chosen_scoring,
         baseline=settings.baseline or None,
+        precision=plan.precision,
     )
     record.papers = papers_for(record, settings.paper)
     return Run(record, {dataset.name: dataset.test.split for dataset in datasets}, jobs.contents)

@@ -77,7 +77,7 @@ class Jobs:
                 self._reuse[name] = Reuse(system, self._store, self._fresh)
             trained_on = dataset.trained_on if system.traits.trainable else None
             folds = dataset.folds if trained_on else [Fold(None, dataset.test)]
-            for seed in range(planned.seeds):
+            for seed in range(planned.first_seed, planned.seeds):
                 keys = [self._task(planned, system, dataset, fold, seed) for fold in folds]
                 key = digest(keys) if keys[1:] else keys[0]
                 record = job(seed=seed, status="ok", key=key, trained_on=trained_on)

@@ -63,6 +63,8 @@ class Settings(pydantic.BaseModel):
     systems: Names = []
     datasets: Names = pydantic.Field(default=DEFAULTS.datasets, min_length=1)
     seeds: int | None = pydantic.Field(default=None, ge=1, le=1000)
+    precision: float | None = pydantic.Field(default=None, gt=0, le=100, allow_inf_nan=False)
+    max_seeds: int = pydantic.Field(default=100, ge=2, le=1000)
     limit: int | None = pydantic.Field(default=None, ge=1)
     timeout: float | None = pydantic.Field(default=None, gt=0, allow_inf_nan=False)
     token_budget: int | None = pydantic.Field(default=None, ge=1)
@@ -100,6 +102,12 @@ class Settings(pydantic.BaseModel):
             raise ValueError("--folds tests on every split, so it takes no --split")
         return self
 
+    @pydantic.model_validator(mode="after")
+    def _seeds_within_the_cap(self) -> "Settings":
+        if self.precision and self.seeds and self.seeds > self.max_seeds:
+            raise ValueError(f"--seeds {self.seeds} is above --max-seeds {self.max_seeds}")
+        return self
+
 
 def suite_names() -> list[str]:
     return sorted(path.stem for path in SUITES.glob("*.toml"))
@@ -132,12 +140,16 @@ def combine(
     given = {key: value for key, value in given.items() if value is not None}
     # Either flag replaces whichever the suite has.
     cleared = dict.fromkeys(_TRAINING) if given.keys() & _TRAINING else {}
+    if "seeds" in given:
+        cleared["precision"] = None
     if "scoring" in given:
         cleared |= dict.fromkeys(["singletons", "match", "zeros"])
     try:
         settings = Settings.model_validate(base.model_dump() | cleared | given)
     except pydantic.ValidationError as error:
         raise CorefbenchError(first_fault(error)) from None
+    if "max_seeds" in given and not settings.precision:
+        raise CorefbenchError("--max-seeds is the cap of --precision; give that too")
     if not settings.systems and not settings.predictions:
         raise CorefbenchError(
             "name a suite or some systems, as in: "

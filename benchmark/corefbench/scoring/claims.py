@@ -1,6 +1,7 @@
 """A paper's claims, each put to a test on this run's predictions."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.ranking import MEASURES, Comparison, compare_all
 from corefbench.scoring.scores import Scores
-from corefbench.scoring.statistics import Sample
-from corefbench.store.papers import Claim, ClaimMeasure
+from corefbench.scoring.statistics import Sample, unseen_rate
+from corefbench.store.papers import Claim, ClaimMeasure, Paper
 
 
 @dataclass(frozen=True)
@@ -19,19 +20,26 @@ class Tested:
     claim: Claim
     margins: dict[str, Comparison]
     """By dataset, in the claim's favour."""
+    bound: float | None
+    """How large the margins that are not significant can be, if that is negligible."""
 
     @property
     def verdict(self) -> str:
-        tests = self.margins.values()
-        if any(test.significant and test.difference < 0 for test in tests):
+        if any(test.significant and test.difference < 0 for test in self.margins.values()):
             return "does not hold"
-        return "holds" if all(test.significant for test in tests) else "undecided"
+        level = [dataset for dataset, test in self.margins.items() if not test.significant]
+        if not level:
+            return "holds"
+        if self.bound is None:
+            return "undecided"
+        where = f" on {', '.join(level)}; holds elsewhere" if len(level) < len(self.margins) else ""
+        return f"no difference above {self.bound:.1f} points{where}"
 
 
-def check_claims(claims: Sequence[Claim], scores: Scores) -> list[Tested]:
+def check_claims(paper: Paper, scores: Scores) -> list[Tested]:
     """Those whose systems have the measure on all their datasets. They are one family for Holm."""
     testable, pairs = [], []
-    for claim in claims:
+    for claim in paper.claims:
         found = []
         for dataset in claim.datasets:
             first = _sample(claim, scores.cells.get((claim.system, dataset)))
@@ -41,8 +49,23 @@ def check_claims(claims: Sequence[Claim], scores: Scores) -> list[Tested]:
         if len(found) == len(claim.datasets):
             testable.append(claim)
             pairs += found
-    tests = iter(compare_all(pairs))
-    return [Tested(claim, {d: next(tests) for d in claim.datasets}) for claim in testable]
+    tests = zip(compare_all(pairs), (first for _, _, first, _ in pairs), strict=True)
+    tested = []
+    for claim in testable:
+        margins = {dataset: next(tests) for dataset in claim.datasets}
+        bounds = [_bound(test, sample) for test, sample in margins.values() if not test.significant]
+        bound = max(bounds) if bounds and max(bounds) <= paper.negligible else None
+        tested.append(Tested(claim, {d: test for d, (test, _) in margins.items()}, bound))
+    return tested
+
+
+def _bound(test: Comparison, sample: Sample) -> float:
+    """The farther end of the margin's interval, rounded up to a tenth of a point."""
+    if test.interval is None:
+        return math.inf
+    # Systems that agree on every test document may still differ on a kind that none of them is.
+    unseen = unseen_rate(sum(sample.sizes))
+    return math.ceil(10 * max(unseen, *map(abs, test.interval))) / 10
 
 
 def _sample(claim: Claim, cell: Cell | None) -> Sample | None:

@@ -6,9 +6,11 @@ from typing import Any
 
 from corefbench.scoring.caveats import caveats_of
 from corefbench.scoring.cell import Cell
+from corefbench.scoring.claims import check_claims
 from corefbench.scoring.error_kinds import EXTRA, KINDS, MISSING, TYPES
 from corefbench.scoring.items import Items
 from corefbench.scoring.macro import Macro
+from corefbench.scoring.precision import reached
 from corefbench.scoring.ranking import Ranking
 from corefbench.scoring.scores import Scores
 from corefbench.scoring.spread import Spread
@@ -41,6 +43,18 @@ def results_json(scores: Scores) -> dict[str, Any]:
             for (dataset, measure), ranking in rankings.items()
             for comparison in ranking.comparisons
         ],
+        "claims": [
+            {
+                "paper": paper.name,
+                "text": tested.claim.text,
+                "verdict": tested.verdict,
+                "bound": tested.bound,
+                "margins": {dataset: asdict(test) for dataset, test in tested.margins.items()},
+            }
+            for paper in scores.run.record.papers or ()
+            for tested in check_claims(paper, scores)
+        ],
+        "precision": [part._asdict() for part in reached(scores)],
         "shortcuts": {items.name: _shortcuts(items, scores) for items in scores.datasets},
         "run": scores.run.record.model_dump(mode="json", exclude=_NOT_RESULTS),
     }

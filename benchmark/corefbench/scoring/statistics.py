@@ -117,6 +117,16 @@ def interval(sample: Sample) -> tuple[float, float] | None:
     return 100 * min(share, max(0.0, low)), 100 * max(share, min(1.0, high))
 
 
+def seed_margin(sd: float, seeds: int) -> float:
+    """The seeds' part of a 95% interval: its half-width if the test documents were all there is."""
+    return float(stdtrit(seeds - 1, 1 - LEVEL / 2)) * sd / math.sqrt(seeds)
+
+
+def unseen_rate(draws: int) -> float:
+    """How common, in percent and at the 95% level, a thing can be that none of the draws showed."""
+    return float(100 * (1 - LEVEL ** (1 / draws)))
+
+
 def p_value(a: Sample, b: Sample | None = None) -> float:
     """Two-sided, that `a` and `b` score the same on average. Without `b`, that `a` scores 0."""
     seedless = [sample.seedless_counts for sample in (a, b) if sample]

@@ -96,6 +96,8 @@ class Paper(_Part):
     """The paper's name for each of our systems."""
     seeds: dict[str, int] = {}
     """By system: how many seeds its published figures are the mean of."""
+    negligible: float = Field(default=5, ge=0, le=100)
+    """A claim ends as "no difference above N points" only where N is at most this."""
     claims: list[Claim] = []
     tables: list[PublishedTable] = []
 

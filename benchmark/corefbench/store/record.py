@@ -131,6 +131,15 @@ class MeasureRecord(BaseModel):
     error: str = ""
 
 
+class Precision(BaseModel):
+    """What `--precision` asked for."""
+
+    points: float
+    max_seeds: int
+    systems: list[str]
+    """Those that can be given more seeds."""
+
+
 class RunRecord(BaseModel):
     format: int = FORMAT
     command: str
@@ -152,6 +161,7 @@ class RunRecord(BaseModel):
     papers: list[Paper] | None = None
     """What the report sets the scores beside. None in a record from before they were kept."""
     measures: list[MeasureRecord] = []
+    precision: Precision | None = None
 
 
 @dataclass(frozen=True)

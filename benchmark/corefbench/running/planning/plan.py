@@ -23,7 +23,7 @@ from corefbench.running.planning.sweeps import variants
 from corefbench.running.planning.systems import PlannedSystem, plan_system
 from corefbench.running.planning.userdata import data_files
 from corefbench.running.settings import Settings, split_label
-from corefbench.store.record import MACRO, pooled_note
+from corefbench.store.record import MACRO, Precision, pooled_note
 
 
 class _Load(Protocol):
@@ -33,6 +33,8 @@ class _Load(Protocol):
 
 
 _log = logging.getLogger("corefbench")
+FEWEST_SEEDS = 5
+"""Under --precision. Fewer can agree by chance, which would end the run too early."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Plan:
     datasets: list[PlannedDataset]
     failed_datasets: dict[str, str]
     """The error of each dataset plugin that crashed or hung."""
+    precision: Precision | None = None
 
 
 def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
@@ -90,9 +93,18 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
         if system.runnable and system.runnable.card:
             system.record.seen = seen_by(system.runnable.card, datasets)
         system.record.floor = system.record.name in DEFAULTS.floors
+    precision = None
+    if settings.precision:
+        seeded = [s.record.name for s in systems if s.runnable and not s.record.deterministic]
+        cap = settings.max_seeds
+        precision = Precision(points=settings.precision, max_seeds=cap, systems=seeded)
+        systems = [
+            replace(s, seeds=min(max(s.seeds, FEWEST_SEEDS), cap)) if s.record.name in seeded else s
+            for s in systems
+        ]
     if settings.floors:
         systems += floors_beside(systems, datasets)
-    return Plan(systems, datasets, failed)
+    return Plan(systems, datasets, failed, precision)
 
 
 def _check_names(

@@ -100,6 +100,8 @@ class PlannedSystem:
     """None for predictions that were made elsewhere, and for a system that has a `failure`."""
     failure: Failure | None = None
     seeds: int = 1
+    first_seed: int = 0
+    """Those before it ran in an earlier round."""
     ready: dict[str, list[Output | None]] = field(default_factory=dict)
     """By dataset and seed: predictions that were made elsewhere. None where a seed has none."""
     skipped: frozenset[str] = frozenset()
