@@ -6,7 +6,7 @@ from scipy.special import expit
 from scipy.stats import binomtest
 
 from corefbench import metrics
-from corefbench.scoring.statistics import Sample, holm, interval, p_value
+from corefbench.scoring.statistics import Sample, holm, interval, p_value, seed_margin
 
 TRIALS = 500
 # Seeds, documents, items in each, and how much seeds and documents vary, in logits.
@@ -111,6 +111,13 @@ def test_a_perfect_score_has_an_interval_and_one_document_has_none():
     low, high = interval(single(*[1] * 100))
     assert (round(low), high) == (96, 100)
     assert interval(Sample.share(np.array([[30]]), np.array([50]))) is None
+
+
+def test_the_guides_example():
+    sample = Sample.share(np.array([[9, 7, 8, 8], [8, 5, 7, 8], [7, 4, 7, 6]]), np.full(4, 10))
+    assert sample.seed_variance[0] == pytest.approx(30.6, abs=0.05)
+    assert interval(sample) == pytest.approx((46.7, 86.1), abs=0.05)
+    assert seed_margin(10, 3) == pytest.approx(24.8, abs=0.05)
 
 
 def test_holm():
