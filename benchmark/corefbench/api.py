@@ -236,7 +236,9 @@ def _connect(scheduler: object) -> AbstractContextManager[Any]:
     if scheduler is None:
         return nullcontext()
     if find_spec("distributed") is None:
-        raise CorefbenchError("a scheduler needs Dask; run: pip install 'corefbench[cluster]'")
+        raise CorefbenchError(
+            "a scheduler needs Dask; in a clone of corefbench, run: pip install '.[cluster]'"
+        )
     from corefbench.running.cluster.connection import connect
 
     return connect(scheduler)

@@ -20,7 +20,9 @@ def identify(model: str, revision: str) -> Path | str:
     first download the small config.json is fetched, which fixes the commit for `fetch` too.
     """
     if find_spec("transformers") is None:
-        raise CorefbenchError("transformers is not installed; run: pip install 'corefbench[lm]'")
+        raise CorefbenchError(
+            "transformers is not installed; in a clone of corefbench, run: pip install '.[lm]'"
+        )
     folder = Path(model).expanduser()
     if folder.exists() or model.startswith(("/", ".", "~")):
         if not (folder / "config.json").is_file():

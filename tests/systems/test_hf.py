@@ -211,7 +211,7 @@ def test_bad_options_name_their_cause(tmp_path):
 
 def test_a_missing_library_gives_its_install_command(monkeypatch):
     monkeypatch.setattr(hub, "find_spec", lambda name: None)
-    with pytest.raises(CorefbenchError, match=r"pip install 'corefbench\[lm\]'"):
+    with pytest.raises(CorefbenchError, match=r"pip install '\.\[lm\]'"):
         QuestionAnswering().fingerprint()
 
 

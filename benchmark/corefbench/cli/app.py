@@ -12,12 +12,20 @@ from typing import Annotated
 import typer
 
 from corefbench.errors import CorefbenchError
+from corefbench.running.defaults import DEFAULTS
 
 COMMANDS = (
     *("run", "list", "report", "export", "compare", "score"),
     *("resolve", "train", "new-system", "check", "cache"),
 )
-"""Each is a module here, with a function of the same name."""
+"""Each is a module here, with a function of the same name and the `EXAMPLES` for its help."""
+
+EXAMPLES = (
+    "corefbench score key.conll output.jsonl",
+    f"corefbench run --systems {DEFAULTS.example_systems} --datasets my-corpus/",
+    "corefbench new-system mine",
+    "corefbench run --help",
+)
 
 
 def _version(asked: bool) -> None:
@@ -39,6 +47,7 @@ def _options(
 def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         help="Compare coreference systems on the same items, by one rule, in one report.",
+        epilog=_epilog(EXAMPLES),
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -48,8 +57,14 @@ def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     for command in commands:
         name = command.replace("-", "_")
         module = import_module(f"corefbench.cli.{name}")
-        app.command(command)(getattr(module, name, None) or getattr(module, f"{name}_"))
+        function = getattr(module, name, None) or getattr(module, f"{name}_")
+        app.command(command, epilog=_epilog(module.EXAMPLES))(function)
     return app
+
+
+def _epilog(examples: Iterable[str]) -> str:
+    # A paragraph that starts with \b is not wrapped, so each example can be copied whole.
+    return "\n  ".join(["\b\nExamples:", *examples])
 
 
 def _interrupt(number: int, frame: object) -> None:

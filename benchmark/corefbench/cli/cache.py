@@ -21,16 +21,22 @@ from corefbench.store.models import MODELS
 
 OWN = (STORE, MODELS, HASHES, ENVIRONMENTS)
 
+EXAMPLES = ("corefbench cache", "corefbench cache clear store models")
+
 _log = logging.getLogger("corefbench")
 
 
 def cache(
-    action: Annotated[str, Argument(metavar="[show|clear]", help="Default: show.")] = "show",
+    action: Annotated[str, Argument(help="show or clear.")] = "show",
     parts: Annotated[
-        list[str] | None, Argument(metavar="[PART]...", help="Default: all of them.")
+        list[str] | None, Argument(help="Names that show prints. Default: all of them.")
     ] = None,
 ) -> None:
-    """Show what is stored and how large it is, or clear it."""
+    """Show what is stored and how large it is, or clear it.
+
+    The cache holds stored results, trained models and downloads. What you clear is computed or
+    fetched again when a run needs it. The variable COREFBENCH_CACHE moves the cache.
+    """
     if action not in ("show", "clear"):
         raise unknown("action", action, ("show", "clear"))
     known = _parts()

@@ -9,9 +9,14 @@ from corefbench.cli.options import Set, assignments
 from corefbench.plugins.secrets import keeping_secrets
 from corefbench.running.defaults import DEFAULTS
 
+EXAMPLES = (
+    "corefbench check mine.py",
+    "corefbench check mine.py --dataset my-corpus/ --set mine.window=20",
+)
+
 
 def check(
-    system: Annotated[str, Argument(help="A name or a .py file.")],
+    system: Annotated[str, Argument(help="A .py file, or a name from `corefbench list`.")],
     dataset: Annotated[
         str, Option(help="Where the sample items come from.", metavar="NAME")
     ] = DEFAULTS.check_on,
@@ -20,7 +25,12 @@ def check(
         float, Option(help="How long each trial may take.", metavar="SECONDS")
     ] = 120,
 ) -> None:
-    """Try a system against the contract, and say how to mend each fault."""
+    """Test that a system keeps the rules for plugins.
+
+    It tries the system on a small sample and some awkward texts, and checks that the predictions
+    are well formed and that a seed repeats. Each fault says how to mend it, and makes the exit
+    status 1.
+    """
     from corefbench.authoring.check import findings
 
     faults = 0

@@ -9,9 +9,16 @@ import corefbench
 from corefbench.cli.options import Limit, Set, assignments
 from corefbench.errors import unknown
 
+EXAMPLES = (
+    "corefbench export my-corpus/ --split dev --format conll > dev.conll",
+    "corefbench export key.conllu --format jsonl > key.jsonl",
+)
+
 
 def export(
-    dataset: Annotated[str, Argument(help="A name or a path.")],
+    dataset: Annotated[
+        str, Argument(help="A data file, a folder, or a name from `corefbench list`.")
+    ],
     split: Annotated[str, Option(help="train, dev or test.")] = "test",
     format: Annotated[str, Option(help="jsonl, conll, conllu or babi.")] = "jsonl",
     limit: Limit = None,
@@ -20,7 +27,11 @@ def export(
         int | None, Option(min=1, help="The column of a CoNLL file's words.", metavar="N")
     ] = None,
 ) -> None:
-    """Write a dataset to standard output."""
+    """Write a dataset to standard output.
+
+    The output has the gold chains, so it can be a key for `score`, or training data for a system
+    that runs elsewhere.
+    """
     from corefbench.formats.files import WRITERS
 
     if format not in WRITERS:

@@ -4,9 +4,16 @@ from typing import Annotated
 
 from typer import Argument
 
+EXAMPLES = (
+    "corefbench list",
+    "corefbench list mine.py",
+)
+
 
 def list_(
-    name: Annotated[str | None, Argument(help="Show this plugin's options.")] = None,
+    name: Annotated[
+        str | None, Argument(help="A system, a dataset or a system's .py file: show its options.")
+    ] = None,
 ) -> None:
     """List the systems, datasets and suites, and what each needs."""
     from corefbench.authoring.listing import describe, listing

@@ -11,7 +11,12 @@ from corefbench.running.defaults import DEFAULTS
 
 Set = Annotated[
     list[str] | None,
-    Option("--set", help="Change an option of a system or dataset.", metavar="NAME.OPTION=VALUE"),
+    Option(
+        "--set",
+        help="Change an option of a system or dataset; `corefbench list NAME` shows them. May be"
+        " repeated.",
+        metavar="NAME.OPTION=VALUE",
+    ),
 ]
 
 
@@ -37,31 +42,44 @@ Limit = Annotated[int | None, Option(min=1, help="Use only the first N test item
 
 Scoring = Annotated[
     settings.Preset | None,
-    Option(help="crac: head match, singletons dropped, zeros by dependency. Default: conll."),
+    Option(
+        help="conll (default): exact spans, singletons kept. crac: as in the CRAC shared task, with"
+        " head match and singletons dropped."
+    ),
 ]
 Singletons = Annotated[
-    settings.Singletons | None, Option(help="Chains of one mention, on both sides. Default: keep.")
+    settings.Singletons | None,
+    Option(help="Score chains of one mention, or drop them from both sides. Default: keep."),
 ]
 Match = Annotated[
-    settings.Match | None, Option(help="When two mentions are the same. Default: exact.")
+    settings.Match | None,
+    Option(
+        help="What must match a gold mention: all its words, its head, or a part with the head."
+        " Default: exact."
+    ),
 ]
 Zeros = Annotated[
     settings.Zeros | None, Option(help="How zero mentions are paired. Default: dependency.")
 ]
 
 Baseline = Annotated[
-    str | None, Option(help="Test each system against this one alone.", metavar="NAME")
+    str | None,
+    Option(help="Test each system against this one, instead of all pairs.", metavar="NAME"),
 ]
 
 ClustersKey = Annotated[
     list[str] | None,
-    Option(help="The JSON key that has a response's chains.", metavar="[NAME=]KEY"),
+    Option(
+        help="The JSON key that has a response's chains. NAME= sets it for one system.",
+        metavar="[NAME=]KEY",
+    ),
 ]
 Offsets = Annotated[
     list[str] | None,
     Option(
         help="What a JSON response's numbers count: inclusive, exclusive, inclusive-from-1,"
-        " exclusive-from-1, characters, characters-inclusive or pieces.",
+        " exclusive-from-1, characters, characters-inclusive or pieces."
+        " Default: that of the system whose layout the file has.",
         metavar="[NAME=]KIND",
     ),
 ]

@@ -9,6 +9,11 @@ import corefbench
 from corefbench.cli.options import Baseline, Match, Scoring, Singletons, Zeros
 from corefbench.cli.run import finish
 
+EXAMPLES = (
+    "corefbench report reports/latest --singletons drop",
+    "corefbench report reports/latest --baseline mine",
+)
+
 
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")],
@@ -18,7 +23,11 @@ def report(
     zeros: Zeros = None,
     baseline: Baseline = None,
 ) -> None:
-    """Rebuild the report from a run's predictions, under its own settings or others."""
+    """Score a finished run again, and rewrite its report.
+
+    It reads the folder's predictions/ and runs no system. A setting that you give replaces the
+    run's own and stays with the folder. The others keep the values that the run had.
+    """
     finish(
         corefbench.report(
             folder,

@@ -11,6 +11,12 @@ from corefbench.errors import CorefbenchError, unknown
 from corefbench.plugins.secrets import keeping_secrets
 from corefbench.running.defaults import DEFAULTS
 
+EXAMPLES = (
+    'corefbench resolve "Mary met John. She thanked him."',
+    "corefbench resolve story.txt --systems mine.py,theirs.py",
+    "corefbench resolve book.txt --format conllu > book.conllu",
+)
+
 
 def resolve(
     text: Annotated[
@@ -24,18 +30,25 @@ def resolve(
         Option(help="Write one system's chains to standard output: conllu, conll or jsonl."),
     ] = None,
     train_on: Annotated[
-        str, Option(help="For the systems that have to be trained.", metavar="DATASET")
+        str, Option(help="The training data of systems that learn.", metavar="DATASET")
     ] = DEFAULTS.resolve_train_on,
     candidates: Annotated[
         str | None,
-        Option(help="For the systems that need them. Default: guessed.", metavar="PHRASE,PHRASE"),
+        Option(
+            help="Possible antecedents, for systems that choose among given ones. Default: guessed"
+            " from capitals and articles.",
+            metavar="PHRASE,PHRASE",
+        ),
     ] = None,
     options: Set = None,
     timeout: Annotated[
         float | None, Option(help="Fail a system that takes longer.", metavar="SECONDS")
     ] = None,
 ) -> None:
-    """Show each system's chains in your own text, side by side."""
+    """Show each system's chains in your own text, side by side.
+
+    Each mention is shown with its chain's number, as in [Mary]1. Nothing is scored.
+    """
     from corefbench.authoring import columns, own_text, resolution
     from corefbench.formats.exchange import FORMATS, for_other_programs
 

@@ -28,13 +28,28 @@ if TYPE_CHECKING:
     from corefbench.reporting.results import Results
     from corefbench.running.dry_run import DryRun
 
+EXAMPLES = (
+    f"corefbench run --systems {DEFAULTS.example_systems}",
+    "corefbench run --systems mine.py --datasets my-corpus/ --seeds 5",
+    "corefbench run --systems mine.py --datasets my-corpus/ --split dev --sweep mine.window=20,50",
+    "corefbench run --datasets key.conll --predictions a=a.jsonl --predictions b=b.jsonl",
+)
+
 
 def run(
-    suite: Annotated[str | None, Argument(help="A built-in suite or a TOML file.")] = None,
-    systems: Annotated[str | None, Option(help="Names or .py files.", metavar="A,B")] = None,
+    suite: Annotated[
+        str | None, Argument(help="A built-in suite, or a TOML file of these options.")
+    ] = None,
+    systems: Annotated[
+        str | None,
+        Option(help="Names, .py files or trained models. NAME=SYSTEM renames one.", metavar="A,B"),
+    ] = None,
     datasets: Annotated[
         str | None,
-        Option(help=f"Names or paths. Default: {','.join(DEFAULTS.datasets)}.", metavar="X,Y"),
+        Option(
+            help=f"Names, data files or folders. Default: {','.join(DEFAULTS.datasets)}.",
+            metavar="X,Y",
+        ),
     ] = None,
     seeds: Annotated[int | None, Option(help="Default: each system's own.", metavar="N")] = None,
     precision: Annotated[
@@ -61,29 +76,38 @@ def run(
         int | None, Option(help="Wrong items to quote for a dataset. Default: 3.", metavar="N")
     ] = None,
     train_on: Annotated[
-        str | None, Option(help="Train on this, whatever the test data.", metavar="DATASET")
+        str | None,
+        Option(help="Train on this, instead of each dataset's training split.", metavar="DATASET"),
     ] = None,
     folds: Annotated[
         str | None,
-        Option(help="Cross-validate: deal K folds, or use a corpus's own.", metavar="K|official"),
+        Option(help="Cross-validate in K folds, or in a corpus's own.", metavar="K|official"),
     ] = None,
     mentions: Annotated[
-        str | None, Option(help="predicted (default), gold or both.", metavar="WHICH")
+        str | None,
+        Option(
+            help="predicted (default): systems find them. gold: they are given. Or both.",
+            metavar="WHICH",
+        ),
     ] = None,
     floors: Annotated[
         bool | None,
-        Option("--floors/--no-floors", help="Show the floors' scores. Default: yes."),
+        Option(
+            "--floors/--no-floors",
+            help="Also run trivial systems, which yours should beat. Default: yes.",
+        ),
     ] = None,
     predictions: Annotated[
         list[str] | None,
         Option(
-            help="A file or folder of output. A name given again is another seed.",
+            help="Add a file or folder of output as a system. Repeat a name for its seeds.",
             metavar="NAME=PATH",
         ),
     ] = None,
     baseline: Baseline = None,
     language: Annotated[
-        str | None, Option(help="The language of data files that name none.", metavar="CODE")
+        str | None,
+        Option(help="The language of data files that name none, such as es.", metavar="CODE"),
     ] = None,
     scoring: Scoring = None,
     singletons: Singletons = None,
@@ -92,25 +116,35 @@ def run(
     clusters_key: ClustersKey = None,
     offsets: Offsets = None,
     word_column: WordColumn = None,
-    workers: Annotated[int | None, Option(help="Default: one a core.", metavar="N")] = None,
+    workers: Annotated[
+        int | None, Option(help="Worker processes. Default: one for each core.", metavar="N")
+    ] = None,
     scheduler: Annotated[
         str | None, Option(help="Run the jobs on this Dask cluster.", metavar="ADDRESS")
     ] = None,
     fresh: Annotated[
-        bool, Option("--fresh", help="Run every job, whatever the store has.")
+        bool, Option("--fresh", help="Run every job again, even if its result is stored.")
     ] = False,
     debug: Annotated[
-        bool, Option("--debug", help="Run jobs in this process, without the store.")
+        bool, Option("--debug", help="Run jobs in this process, so print and breakpoint() work.")
     ] = False,
     token_budget: Annotated[
-        int | None, Option(help="Send no more requests after this many tokens.", metavar="N")
+        int | None, Option(help="Stop asking a paid model after this many tokens.", metavar="N")
     ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="List the jobs and requests, and run or send nothing.")
     ] = False,
     out: Annotated[Path, Option(help="The run's folder.", metavar="DIR")] = Path("reports/latest"),
 ) -> None:
-    """Run systems on datasets and write the report."""
+    """Run systems on datasets and write the report.
+
+    Name a suite, --systems or --predictions. `corefbench list` shows the built-in systems, datasets
+    and suites. A system that learns is trained on each dataset's training split. Finished jobs are
+    stored, so a repeated or interrupted run does only what is left.
+
+    The run's folder gets report.md, report.html, results.json and LaTeX in tables/. The exit status
+    is 1 if a job failed, and 2 for bad usage or input.
+    """
     finish(
         corefbench.run(
             suite,

@@ -19,6 +19,13 @@ from corefbench.cli.options import (
     per_file,
 )
 
+EXAMPLES = (
+    "corefbench score key.conll output.conll",
+    "corefbench score key.conllu output.conllu --scoring crac",
+    "corefbench score key.conll base.jsonl ours=seed1.jsonl ours=seed2.jsonl",
+    "corefbench score key.conll output.jsonl --clusters-key chains --offsets exclusive",
+)
+
 _NAMES = {
     "mentions": "Mentions",
     "muc": "MUC",
@@ -36,9 +43,8 @@ def score(
     responses: Annotated[
         list[str],
         Argument(
-            help="A system's chains, in any of those formats. Several are compared, and a name"
-            " that is given again is another seed.",
-            metavar="[NAME=]RESPONSE...",
+            help="A system's chains, in any of those formats. Write NAME=FILE to name the system."
+            " Files with the same name are its seeds."
         ),
     ],
     scoring: Scoring = None,
@@ -49,9 +55,15 @@ def score(
     offsets: Offsets = None,
     word_column: WordColumn = None,
     baseline: Baseline = None,
-    json: Annotated[bool, Option("--json", help="Print one object, unrounded.")] = False,
+    json: Annotated[bool, Option("--json", help="Print the scores as JSON, unrounded.")] = False,
 ) -> None:
-    """Score responses against a key with the standard cluster metrics."""
+    """Score systems' output files against a key.
+
+    For one response, it prints recall, precision and F1 for MUC, B-cubed, CEAF, BLANC and LEA, and
+    the CoNLL score. For several, it prints a row for each system, and paired tests of their CoNLL
+    scores. A key in GAP's TSV gets GAP's scores. The last line states the settings: quote it with
+    the numbers.
+    """
     settings: dict[str, Any] = {
         "scoring": scoring,
         "singletons": singletons,

@@ -23,7 +23,10 @@ use: corefbench-scorer METRIC KEY RESPONSE [NAME]
 Prints the totals as the CoNLL scorer's scorer.pl does.
 
   METRIC  muc, bcub, ceafm, ceafe, blanc, lea, or all for the first five
-  NAME    what follows "#begin document" in the one document to score, or none for all"""
+  NAME    what follows "#begin document" in the one document to score, or none for all
+
+Example:
+  corefbench-scorer muc key.conll response.conll none"""
 
 _Ratio = tuple[float, float]
 

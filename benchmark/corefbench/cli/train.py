@@ -12,18 +12,29 @@ from corefbench.cli.options import Set, assignments
 from corefbench.errors import clear_os_errors
 from corefbench.plugins.secrets import keeping_secrets
 
+EXAMPLES = (
+    "corefbench train mine.py --train-on my-corpus/ --out my-model",
+    "corefbench run --systems my-model --datasets test.conll",
+)
+
 
 def train(
-    system: Annotated[str, Argument(help="A name or a .py file.")],
-    train_on: Annotated[str, Option(help="A name or a path.", metavar="DATASET")],
+    system: Annotated[str, Argument(help="A .py file, or a name from `corefbench list`.")],
+    train_on: Annotated[
+        str, Option(help="A data file, a folder or a dataset's name.", metavar="DATASET")
+    ],
     out: Annotated[Path, Option(help="A new folder for the model.", metavar="DIR")],
-    seed: Annotated[int, Option(min=0, max=999, metavar="N")] = 0,
+    seed: Annotated[int, Option(min=0, max=999, help="The seed of the training.", metavar="N")] = 0,
     options: Set = None,
     fresh: Annotated[
         bool, Option("--fresh", help="Train again, even if an earlier run left this model.")
     ] = False,
 ) -> None:
-    """Export a trained model, to a folder that --systems takes."""
+    """Train a system, and save the model in a folder.
+
+    The folder then stands for a system in --systems. The system must have the methods save and
+    load. `run` trains by itself, so you need this only to keep a model or to pass it on.
+    """
     from corefbench.authoring.exporting import export_model
 
     with keeping_secrets(), clear_os_errors():

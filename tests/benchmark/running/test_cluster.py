@@ -382,5 +382,5 @@ def test_only_a_scheduler_needs_dask(start, plugin):
     mine = plugin("mine", SILENT)
     assert start("--systems", mine, before=absent).wait() == 0
     refused = start("--systems", mine, "--scheduler", "tcp://127.0.0.1:0", before=absent)
-    assert "pip install 'corefbench[cluster]'" in refused.communicate()[1]
+    assert "pip install '.[cluster]'" in refused.communicate()[1]
     assert refused.returncode == 2
