@@ -51,7 +51,9 @@ def as_json(key: str, value: object) -> str:
 
 def require_client() -> None:
     if find_spec("openai") is None:
-        raise CorefbenchError("openai is not installed; run: pip install 'corefbench[chat]'")
+        raise CorefbenchError(
+            "openai is not installed; in a clone of corefbench, run: pip install '.[chat]'"
+        )
 
 
 def ask_all(
