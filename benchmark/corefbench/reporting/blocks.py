@@ -1,7 +1,8 @@
 """A report as data. Strings are plain text everywhere; only a renderer knows any markup."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from corefbench.scoring.spread import Spread
 from corefbench.scoring.statistics import Sample, interval
@@ -29,7 +30,17 @@ class Link:
     target: str
 
 
-Inline = str | Strong | Code | Link
+@dataclass(frozen=True)
+class Explore:
+    """A link to a view of the explorer. Outside `report.html` it is plain text."""
+
+    text: str
+    view: Literal["items", "documents"]
+    filters: Mapping[str, str]
+    """docs/explorer.md names them."""
+
+
+Inline = str | Strong | Code | Link | Explore
 Text = Inline | list[Inline]
 
 
@@ -143,3 +154,8 @@ def spread_text(spread: Spread, decimals: int = 1) -> str:
 def count_text(count: float) -> str:
     """A count, or a mean of counts."""
     return f"{count:,.1f}".removesuffix(".0")
+
+
+def count_link(count: float, view: Literal["items", "documents"], **filters: str) -> Inline:
+    """A count that opens what it counts."""
+    return Explore(count_text(count), view, filters) if count else count_text(count)

@@ -8,10 +8,12 @@ from corefbench.data.verdict import OUTCOMES
 from corefbench.reporting.blocks import (
     Block,
     Heading,
+    Inline,
     Link,
     Page,
     Paragraph,
     Table,
+    count_link,
     count_text,
 )
 from corefbench.reporting.comparisons import comparisons_table
@@ -33,7 +35,7 @@ def details(scores: Scores, items: Items) -> Page:
     blocks: list[Block] = [
         Heading(1, f"{items.name} in detail"),
         Paragraph([Link("The report", f"../{REPORT}"), " has the result. Counts are seed means."]),
-        *(_outcomes(name, cells) if items.judges else ()),
+        *(_outcomes(items, cells) if items.judges else ()),
         *_slices(items, cells),
         *_alignment(name, cells),
         *_cluster_metrics(name, cells),
@@ -46,13 +48,18 @@ def details(scores: Scores, items: Items) -> Page:
     return Page(details_path(items), blocks)
 
 
-def _outcomes(name: str, cells: list[Cell]) -> Iterator[Block]:
+def _outcomes(items: Items, cells: list[Cell]) -> Iterator[Block]:
+    def row(cell: Cell) -> Iterator[Inline]:
+        yield (system := cell.system.name)
+        for outcome, count in cell.outcomes.items():
+            yield count_link(count, "items", dataset=items.name, system=system, outcome=outcome)
+
     yield Heading(2, "Outcomes")
     yield Table(
-        f"{name}-outcomes",
+        f"{slug(items.name)}-outcomes",
         "Items by outcome. Merged means that the cluster holds the antecedent and a rival.",
         ["System", *OUTCOMES],
-        [[cell.system.name, *map(count_text, cell.outcomes.values())] for cell in cells],
+        [[*row(cell)] for cell in cells],
     )
 
 
@@ -114,7 +121,11 @@ def _error_kinds(items: Items, cells: list[Cell]) -> Iterator[Block]:
     for cell in cells:
         for kind in kinds if cell.errors is not None else ():
             counts = [(cell.errors or {}).get((kind, type), 0.0) for type in TYPES]
-            rows.append([cell.system.name, kind, *map(count_text, [*counts, sum(counts)])])
+            where = {"dataset": items.name, "system": cell.system.name, "kind": kind}
+            typed = zip(counts, TYPES, strict=True)
+            links = [count_link(count, "documents", **where, type=type) for count, type in typed]
+            total = count_link(sum(counts), "documents", **where)
+            rows.append([cell.system.name, kind, *links, total])
     if rows:
         yield Heading(2, "Errors in the clusters")
         only = "" if complete else " Only the annotated mentions count."
@@ -130,15 +141,19 @@ def _error_kinds(items: Items, cells: list[Cell]) -> Iterator[Block]:
 
 def _matrix(items: Items, cells: list[Cell]) -> Table:
     used, labels = used_bins(items, cells), items.bins.labels
+
+    def row(cell: Cell, gold: int) -> Iterator[Inline]:
+        where = {"dataset": items.name, "system": cell.system.name, "gold": labels[gold]}
+        yield from (cell.system.name, labels[gold])
+        for index in used:
+            count = cell.distance.matrix[gold, index]
+            yield count_link(count, "items", **where, predicted=labels[index])
+
     return Table(
         f"{slug(items.name)}-matrix",
         "Items by gold distance (rows) and predicted distance (columns).",
         ["System", "Gold", *(labels[index] for index in used)],
-        [
-            [cell.system.name, labels[gold], *map(count_text, cell.distance.matrix[gold, used])]
-            for cell in cells
-            for gold in np.flatnonzero(items.gold_histogram)
-        ],
+        [[*row(cell, gold)] for cell in cells for gold in np.flatnonzero(items.gold_histogram)],
         text_columns=2,
     )
 

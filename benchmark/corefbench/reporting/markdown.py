@@ -9,6 +9,7 @@ from corefbench.reporting.blocks import (
     Block,
     Bullets,
     Code,
+    Explore,
     Figure,
     Heading,
     Link,
@@ -77,6 +78,8 @@ def _inline(text: Text) -> str:
             return f"{fence}{pad}{_one_line(text.text)}{pad}{fence}"
         case Link():
             return f"[{_inline(text.text)}]({text.target})"
+        case Explore():
+            return _inline(text.text)
         case list():
             return "".join(map(_inline, text))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from corefbench.data.documents import Document, Span
 from corefbench.data.verdict import Verdict
-from corefbench.reporting.blocks import Block, Bullets, Heading, Inline, Quote, Strong
+from corefbench.reporting.blocks import Block, Bullets, Explore, Heading, Inline, Quote, Strong
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
 from corefbench.scoring.judging import Judge
@@ -30,9 +30,11 @@ def mistakes(items: Items, cells: list[Cell], count: int) -> Iterator[Block]:
         gold = "no candidate"
         if judge.antecedent:
             gold = _mention(question.document, judge.antecedent, judge.antecedent_is_zero)
+        where = {"dataset": items.name, "item": question.id, "seed": str(seed)}
+        link = Explore(f"Item {question.id}", "items", where)
         yield Bullets(
             [
-                f"Item {question.id}, seed {seed}. {question.text} Gold: {gold}.",
+                [link, f", seed {seed}. {question.text} Gold: {gold}."],
                 *(f"{', '.join(systems)}: {answer}" for answer, systems in answers.items()),
             ]
         )

@@ -72,8 +72,10 @@ def _main_page(scores: Scores) -> Iterator[Block]:
 
 def _other_files(scores: Scores) -> Paragraph:
     """Not links, because a committed report leaves these files out."""
-    browsed = scores.run.record.examples and overview.has_items(scores)
-    holds = " and a browser of its items" if browsed else " in one file"
+    holds = " in one file"
+    if scores.run.record.examples and any(map(scores.scored, scores.datasets)):
+        browsed = "items and documents" if overview.has_items(scores) else "documents"
+        holds = f" and a browser of its {browsed}"
     return Paragraph(
         [
             "In the run's folder, ",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from corefbench.reporting.blocks import Block, Heading, Inline, Strong, Table
+from corefbench.reporting.blocks import Block, Explore, Heading, Inline, Strong, Table
 from corefbench.reporting.corpus import precision_and_recall
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.diagnosis import ALL
@@ -98,6 +98,12 @@ def _by_group(items: Items, cells: Sequence[Cell]) -> Iterator[Table]:
         )
 
 
+def _document_link(items: Items, number: int, system: str, beside: str) -> Inline:
+    id = items.split.documents[number].id
+    where = {"dataset": items.name, "document": id, "system": system, "beside": beside}
+    return Explore(id, "documents", where)
+
+
 def _largest_differences(
     items: Items, cells: Sequence[Cell], baseline: str | None
 ) -> Iterator[Table]:
@@ -111,7 +117,7 @@ def _largest_differences(
             [
                 system,
                 reference,
-                documents[number].id,
+                _document_link(items, number, system, reference),
                 f"{len(documents[number].tokens):,}",
                 f"{found.by_document[number]:.1f}",
                 f"{theirs[number]:.1f}",

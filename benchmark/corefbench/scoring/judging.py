@@ -28,8 +28,8 @@ class Judge:
         self.antecedent = mentions.view.span(nearest) if nearest else None
         self.antecedent_is_zero = bool(nearest and is_zero(nearest))
         self.distance = self._distance(nearest)
-        self.places = self.anaphor, nearest, chain
-        """The anaphor, its antecedent and its chain, where a zero is itself and not a word."""
+        self.antecedent_place = nearest
+        """Here a zero is itself, and not the word that stands in for it."""
         self._answers: dict[str, Verdict] = {}
 
     def verdict(self, prediction: Prediction, groups: Groups | None = None) -> Verdict:

@@ -5,6 +5,7 @@ import hashlib
 import posixpath
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import urlencode
 
 import jinja2
 from markupsafe import Markup
@@ -13,11 +14,18 @@ from corefbench.data.verdict import OUTCOMES
 from corefbench.reporting.blocks import Page
 from corefbench.reporting.explorer.bars import distance_bars
 from corefbench.reporting.explorer.payload import parts
+from corefbench.scoring.error_kinds import KINDS, TYPES
 from corefbench.scoring.scores import Scores
 from corefbench.store.folder import slug
 
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("data.js", "text.js", "card.js", "browser.js", "pages.js")
+_SCRIPTS = (
+    *("data.js", "text.js", "controls.js"),
+    *("answers.js", "card.js", "selection.js", "browser.js"),
+    *("sides.js", "columns.js", "mention.js", "documents.js"),
+    "pages.js",
+)
+_STYLES = ("report.css", "explorer.css")
 # HTML cannot hold most control characters, so Unicode's pictures of them stand in.
 _CONTROLS = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
 
@@ -26,8 +34,9 @@ def render(pages: Sequence[Page], scores: Scores) -> bytes:
     """The first page is the main one."""
     quotable = scores.run.record.examples > 0
     scored = [(items, scores.scored(items)) for items in scores.datasets]
-    browsed = [(items, cells) for items, cells in scored if cells and items.judges and quotable]
-    style = (_ASSETS / "report.css").read_text("utf-8")
+    browsed = [(items, cells) for items, cells in scored if cells and quotable]
+    with_items = [(items, cells) for items, cells in browsed if items.judges]
+    style = "\n".join((_ASSETS / name).read_text("utf-8") for name in _STYLES)
     script = "\n".join((_ASSETS / name).read_text("utf-8") for name in _SCRIPTS)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
@@ -37,13 +46,16 @@ def render(pages: Sequence[Page], scores: Scores) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"kind": _kind, "base64": _base64, "anchor": _anchor}
+    environment.filters |= {"kind": _kind, "base64": _base64, "anchor": _anchor, "query": urlencode}
     html = environment.get_template("report.html.j2").render(
         pages=pages,
         quotable=quotable,
         outcomes=OUTCOMES,
+        kinds=KINDS,
+        types=TYPES,
+        with_items=[items.name for items, _ in with_items],
         datasets={items.name: parts(items, cells) for items, cells in browsed},
-        bars={f"{slug(i.name)}-distance": distance_bars(i, cells) for i, cells in browsed},
+        bars={f"{slug(i.name)}-distance": distance_bars(i, cells) for i, cells in with_items},
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; "

@@ -1,97 +1,163 @@
-"""What the browser of items knows of a dataset, packed for the page.
+"""What the explorer knows of a dataset, packed for the page. `assets/data.js` unpacks it.
 
-Each part is compressed JSON in base64, so no text of the data is ever parsed as HTML, and the page
+Each part is compressed and in base64, so no text of the data is ever parsed as HTML, and the page
 unpacks only the parts that it shows.
 """
 
 import base64
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, count
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import count
+from operator import sub
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import orjson
 
+from corefbench.data.annotation import Annotated
 from corefbench.data.verdict import Verdict
+from corefbench.formats.gap_answers import candidates
 from corefbench.scoring.cell import Cell
-from corefbench.scoring.items import Items
+from corefbench.scoring.error_kinds import KINDS, TYPES
+from corefbench.scoring.gold_mentions import SpanView
+from corefbench.scoring.items import Items, Judged
+from corefbench.scoring.trace import Weights
+
+T = TypeVar("T")
+_KINDS = {kind: number for number, kind in enumerate(KINDS)}
+_TYPES = {type: number for number, type in enumerate(TYPES)}
+
+
+class _Distinct(Generic[T]):
+    """Seeds and short documents repeat each other, so each value is stored once, by number."""
+
+    def __init__(self, content: Callable[[T], object] = lambda value: value) -> None:
+        self._content = content
+        self._numbers: dict[bytes, int] = {}
+        # Writing a book's chain anew for each of its items would take quadratic time.
+        self._by_identity: dict[int, int] = {}
+
+    def number(self, value: T) -> int:
+        """The caller keeps `value` alive, so that no other gets its identity."""
+        if (number := self._by_identity.get(id(value))) is None:
+            number = self._numbers.setdefault(_json(self._content(value)), len(self._numbers))
+            self._by_identity[id(value)] = number
+        return number
+
+    @property
+    def values(self) -> orjson.Fragment:
+        return orjson.Fragment(b"[" + b",".join(self._numbers) + b"]")
 
 
 def parts(items: Items, cells: list[Cell]) -> dict[str, str]:
-    """The part `items`, and `attention-N` for each system that gave attention with seed 0."""
+    """The part `data`, and those of each system, whose names `data` has."""
     # Few verdicts differ, so each is stored once and referred to by its number.
     numbers: dict[Verdict, int] = defaultdict(count().__next__)
     packed, systems = {}, []
     for index, cell in enumerate(cells):
-        attention = None
-        if hops := _hops(cell):
-            attention = f"attention-{index}"
-            packed[attention] = _pack(_attention(hops))
-        seeds = [[numbers[verdict] for verdict in seed] for seed in cell.verdicts]
-        systems.append({"name": cell.system.name, "seeds": seeds, "attention": attention})
+        own = dict(_system_parts(cell))
+        packed |= {f"{index}-{name}": _pack(content) for name, content in own.items()}
+        systems.append(
+            {
+                "name": cell.system.name,
+                "seeds": [[numbers[verdict] for verdict in seed] for seed in cell.verdicts],
+                "unanchored": _unanchored(cell),
+                "parts": {name: f"{index}-{name}" for name in own},
+                "attends": any(trace.attention for trace in cell.traces),
+                "perDocument": [bool(trace.documents) for trace in cell.traces],
+            }
+        )
     bins = items.bins.index([verdict.distance for verdict in numbers]).tolist()
-    verdicts = [v._asdict() | {"bin": bin} for v, bin in zip(numbers, bins, strict=True)]
-    return {"items": _pack({"systems": systems, "verdicts": verdicts, **_items(items)}), **packed}
+    data = {
+        "systems": systems,
+        "verdicts": [v._asdict() | {"bin": bin} for v, bin in zip(numbers, bins, strict=True)],
+        "bins": items.bins.labels,
+        "kinds": KINDS,
+        "types": TYPES,
+        "documents": list(map(_document, items.split.entries, items.views)),
+        **_items(items),
+    }
+    return {"data": _pack(_json(data)), **packed}
+
+
+def _unanchored(cell: Cell) -> list[list[int]]:
+    """By seed: the items that are correct, and yet count against anchored accuracy."""
+    lost = cell.correct & ~np.array(cell.anchored, bool) & cell.items.anchors.counted.astype(bool)
+    return [np.flatnonzero(seed).tolist() for seed in lost]
+
+
+def _document(entry: Annotated, view: SpanView) -> dict[str, object]:
+    document = entry.document
+    return {
+        "id": document.id,
+        "text": document.text,
+        # Small numbers compress better than offsets.
+        "steps": list(map(sub, document.offsets, (0, *document.offsets))),
+        "lengths": list(map(len, document.tokens)),
+        "sentences": document.sentence_starts,
+        "chains": view.chains,
+        "zeros": [(zero[0], word.start) for zero, word in view.zeros.items()],
+        "complete": entry.complete,
+    }
 
 
 def _items(items: Items) -> dict[str, object]:
-    # By identity: hashing a chain for each of its items would take quadratic time.
-    chains = {id(gold.chain): gold.chain for _, gold in items.split.examples}
-    numbers = {key: number for number, key in enumerate(chains)}
+    chains: _Distinct[object] = _Distinct()
     owners = [index for index, judges in enumerate(items.by_document) for _ in judges]
     rows = []
-    for judge, document, bin in zip(items.judges, owners, items.gold_bins.tolist(), strict=True):
+    for judge, owner, bin in zip(items.judges, owners, items.gold_bins.tolist(), strict=True):
         question, gold = judge.example
         pronoun = question.document.text_of(question.anaphor).lower()
         rows.append(
             {
                 "id": question.id,
                 "question": question.text,
-                "document": document,
-                "anaphor": question.anaphor,
-                "antecedent": judge.antecedent,
-                "zero": judge.antecedent_is_zero,
-                "chain": numbers[id(gold.chain)],
+                "document": owner,
+                "anaphor": judge.anaphor,
+                "antecedent": judge.antecedent_place,
+                "chain": chains.number(judge.chain),
+                "candidates": [] if judge.complete else candidates(judge.example),
                 "distance": judge.distance,
                 "bin": bin,
                 "slices": {"pronoun": pronoun, **gold.slices},
             }
         )
-    documents = [
-        {"text": d.text, "tokens": d.tokens, "offsets": d.offsets, "sentences": d.sentence_starts}
-        for d in items.split.documents
-    ]
-    return {
-        "bins": items.bins.labels,
-        "items": rows,
-        "chains": [*chains.values()],
-        "documents": documents,
-    }
+    return {"items": rows, "chains": chains.values}
 
 
-def _hops(cell: Cell) -> list[Sequence[Sequence[float]]]:
-    """Each item's rows of attention, or nothing if there are none."""
-    hops = [p.attention or () for p in cell.first_seed] if cell.attention else []
-    return hops if any(hops) else []
+def _system_parts(cell: Cell) -> Iterator[tuple[str, bytes]]:
+    traces = cell.traces
+    if any(trace.clusters for trace in traces):
+        clusters: _Distinct[object] = _Distinct()
+        of_items = [[[*map(clusters.number, item)] for item in t.clusters] for t in traces]
+        yield "clusters", _json({"seeds": of_items, "distinct": clusters.values})
+    if any(trace.documents for trace in traces):
+        responses = _Distinct(_response)
+        seeds = [list(map(responses.number, trace.documents)) for trace in traces]
+        yield "responses", _json({"seeds": seeds, "distinct": responses.values})
+    for seed, trace in enumerate(traces):
+        if trace.attention:
+            yield f"attention-{seed}", _attention(trace.attention)
+        if cell.replies[seed]:
+            yield f"replies-{seed}", _json(cell.replies[seed])
 
 
-def _attention(hops: list[Sequence[Sequence[float]]]) -> dict[str, object]:
-    """All rows end to end, in hundredths."""
-    rows = list(chain.from_iterable(hops))
-    lengths = np.array([len(row) for row in rows])
-    weights = np.fromiter(chain.from_iterable(rows), np.float64)
-    # Found before rounding, which would make ties that the attention accuracy does not see.
-    highest = np.maximum.reduceat(weights, lengths.cumsum() - lengths).repeat(lengths)
-    return {
-        "hops": [len(item) for item in hops],
-        "lengths": lengths,
-        "hundredths": np.rint(100 * weights.clip(-1e12, 1e12)).astype(np.int64),
-        "highest": (weights == highest).astype(np.uint8),
-    }
+def _response(judged: Judged) -> object:
+    errors = [(_KINDS[e.kind], _TYPES[e.type], e.place, e.given) for e in judged.errors]
+    return judged.clusters, errors, judged.failure
 
 
-def _pack(content: dict[str, Any]) -> str:
-    text = orjson.dumps(content, default=list, option=orjson.OPT_SERIALIZE_NUMPY)
-    return base64.b64encode(zlib.compress(text, 3)).decode()
+def _attention(weights: Weights) -> bytes:
+    """A line of JSON, and then the codes as raw numbers, which are most of a story run's page."""
+    size = weights.codes.itemsize
+    header = _json({"hops": weights.hops, "lengths": weights.lengths, "size": size})
+    return header + b"\n" + weights.codes.astype(weights.codes.dtype.newbyteorder("<")).tobytes()
+
+
+def _json(content: Any) -> bytes:
+    return orjson.dumps(content, default=list, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _pack(content: bytes) -> str:
+    return base64.b64encode(zlib.compress(content, 3)).decode()

@@ -1,25 +1,22 @@
 // The browser of items. The address holds its whole state, so a view can be linked to.
 
 const PAGE_SIZE = 20;
-const byId = (id) => document.getElementById(id);
-const form = byId("filters");
-const control = (name) => form.elements.namedItem(name);
-const datasets = JSON.parse(form?.getAttribute("data-datasets") ?? "[]");
-let formDataset = null;
-let latestQuery = null;
+/** The bin that each kind of distance never has. */
+const NEVER = { gold: "none", predicted: "neither" };
+const itemForm = byId("filters");
+const itemView = { data: null, latest: null, shown: null };
 
-function offer(select, values, blank) {
-  const first = blank ? [new Option(blank, "")] : [];
-  select.replaceChildren(...first, ...values.map((value) => new Option(value, value)));
-}
-
-function buildForm(data) {
+function buildItemForm(data) {
+  const control = (name) => itemForm.elements.namedItem(name);
   const names = data.systems.map((system) => system.name);
-  const seeds = Math.max(...data.systems.map((system) => system.seeds.length));
-  const attending = data.systems.filter((system) => system.attention).map((system) => system.name);
-  offer(control("seed"), [...Array(seeds).keys()]);
+  const attending = data.systems.filter((system) => system.attends).map((system) => system.name);
+  offer(control("seed"), seedsOf(data.systems), "all");
+  control("seed").parentElement.hidden = seedsOf(data.systems).length < 2;
   for (const name of ["system", "right", "wrong"]) offer(control(name), names, "any");
-  for (const name of ["gold", "predicted"]) offer(control(name), data.bins, "any");
+  for (const name of ["gold", "predicted"]) {
+    offer(control(name), data.bins.filter((bin) => bin !== NEVER[name]), "any");
+    offer(control(`${name}-to`), data.bins.filter(isDistance), "–");
+  }
   offer(control("attention"), attending, "automatic");
   control("attention").parentElement.hidden = attending.length < 2;
   const slices = Map.groupBy(data.items.flatMap((item) => Object.entries(item.slices)), (s) => s[0]);
@@ -31,126 +28,66 @@ function buildForm(data) {
   byId("slices").replaceChildren(...selects);
 }
 
-/** Set the form from the address. It returns the filters that this dataset cannot have. */
-function fillForm(query) {
-  const fields = [...form.querySelectorAll("[name]")];
-  for (const field of fields) {
-    const value = query.get(field.name) ?? "";
-    if (field.value !== value) field.value = value;
-    if (field.selectedIndex < 0) field.selectedIndex = 0;
-    field.classList.toggle("set", field.selectedIndex > 0);
-  }
-  return [...query].filter(([name, value]) => name !== "page" && control(name)?.value !== value);
-}
-
-/** The systems that the filters depend on, and the items that pass them with a given seed. */
-function selection(data, filters) {
-  const find = (key) => data.systems.find((system) => system.name === filters.get(key));
-  const [system, right, wrong] = ["system", "right", "wrong"].map(find);
-  const [outcome, predicted, gold] = ["outcome", "predicted", "gold"].map((k) => filters.get(k));
-  const text = filters.get("text").toLowerCase();
-  const slices = [...filters].filter(([name, value]) => name.startsWith("by-") && value);
-  const holds = text && data.documents.map((source) => source.text.toLowerCase().includes(text));
-  const pool = [...data.items.keys()].filter((index) => {
-    const item = data.items[index];
-    return (
-      (!gold || data.bins[item.bin] === gold) &&
-      (!text || holds[item.document] || item.id.toLowerCase().includes(text)) &&
-      slices.every(([name, value]) => item.slices[name.slice("by-".length)] === value)
-    );
-  });
-  const fits = (verdict) =>
-    (!predicted || data.bins[verdict.bin] === predicted) &&
-    (outcome === "not correct" ? verdict.outcome !== "correct" : !outcome || verdict.outcome === outcome);
-  const asked = outcome || predicted ? (system ? [system] : data.systems) : [];
-  const passing = (seed) =>
-    pool.filter((index) => {
-      const verdict = (of) => verdictOf(data, of, seed, index);
-      return (
-        (!asked.length || asked.some((of) => fits(verdict(of)))) &&
-        (!right || verdict(right).outcome === "correct") &&
-        (!wrong || verdict(wrong).outcome !== "correct")
-      );
-    });
-  const named = new Set([system, right, wrong].filter(Boolean));
-  const involved = [...asked, right, wrong].filter(Boolean);
-  const hint =
-    (asked.length > 1 && "With no system chosen, an item counts if any system fits.") ||
-    (system && !asked.length && "Choose an outcome or a predicted distance to filter by that system.");
-  return { named, involved, passing, hint, attending: find("attention") };
-}
-
-/** Ties the count of one seed to the report's counts, which are means. */
-function seedNote({ involved, passing }) {
-  const sizes = new Set(involved.map((system) => system.seeds.length).filter((size) => size > 1));
-  if (sizes.size !== 1) return "";
-  const counts = Array.from({ length: [...sizes][0] }, (_, seed) => passing(seed).length);
-  const mean = counts.reduce((a, b) => a + b) / counts.length;
-  const range = `from ${numeral(Math.min(...counts))} to ${numeral(Math.max(...counts))}`;
-  return `The report gives means: over ${counts.length} seeds this count is ${numeral(mean)} (${range}).`;
-}
-
 async function showItems(query) {
-  latestQuery = query;
-  byId("items-link").hash = `items?${query}`;
-  const dataset = Math.max(datasets.indexOf(query.get("dataset")), 0);
-  const data = await unpack(dataset, "items");
-  if (latestQuery !== query) return;
-  if (formDataset !== dataset) buildForm(data);
-  formDataset = dataset;
-  const ignored = fillForm(query);
-  const filters = new FormData(form);
-  const seed = Number(filters.get("seed"));
-  const selected = selection(data, filters);
-  const attending = selected.attending ?? [...selected.named, ...data.systems].find((s) => s.attention);
-  const attention =
-    attending && seedOf(attending, seed) === 0 && (await unpack(dataset, attending.attention, indexAttention));
-  if (latestQuery !== query) return;
-
-  const found = selected.passing(seed);
-  const withSeed = control("seed").length > 1 ? `, with seed ${seed}` : "";
-  byId("count").textContent = `${numeral(found.length)} of ${counted(data.items.length, "item")}${withSeed}`;
-  const notes = [
-    ...ignored.map(([name, value]) => `Ignored, as it is not on offer here: ${name} ${value}.`),
-    selected.hint,
-    seedNote(selected),
-    attending && (attention ? `Attention is that of ${attending.name}.` : "Attention is shown for seed 0 only."),
-  ];
-  byId("notes").textContent = notes.filter(Boolean).join(" ");
-  byId("peak-key").hidden = !attention;
-  showCards({ data, seed, attention, named: selected.named }, found, parseInt(query.get("page")) || 1);
-}
-
-function showCards(view, found, wanted) {
+  itemView.latest = query;
+  setAddress("items", query, () => {});
+  // Cards that stay keep the focus for a reader who comes back.
+  if (itemView.shown === String(query)) return;
+  const data = await loadDataset(datasetIn(query, withItems));
+  if (itemView.latest !== query) return;
+  if (itemView.data !== data) buildItemForm(data);
+  Object.assign(itemView, { data, shown: null });
+  const ignored = fillForm(itemForm, query, ["page", "item"]);
+  const filters = new FormData(itemForm);
+  const seed = filters.get("seed") && seedsOf(data.systems).length > 1 ? Number(filters.get("seed")) : null;
+  const selected = selection(data, filters, query.get("item"));
+  const found = passingItems(selected, seed);
   const pages = Math.max(Math.ceil(found.length / PAGE_SIZE), 1);
-  const page = Math.min(Math.max(wanted, 1), pages);
+  const page = clamp(parseInt(query.get("page")) || 1, 1, pages);
+  const view = { ...selected, data, overSeeds: seed === null ? selected.bySeed.length : 0 };
   const shown = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
-  byId("cards").replaceChildren(...shown.map((index) => card(view, index)));
-  byId("pager").hidden = pages === 1;
-  byId("position").textContent = `Page ${page} of ${pages}`;
-  for (const [id, target] of [["previous", page - 1], ["next", page + 1]]) {
-    byId(id).disabled = target < 1 || target > pages;
-    byId(id).onclick = () => go([...new FormData(form), ["page", target]]).then(focusResults);
+  const cards = await Promise.all(shown.map(([item, seeds]) => card(view, item, seeds)));
+  if (itemView.latest !== query) return;
+
+  const scope = [...selected.ofItems, ...selected.ofAnswers].map((filter) => filter.text);
+  if (seed !== null) scope.push(`seed ${seed}`);
+  byId("scope").replaceChildren(element("strong", "", data.name), ` · ${scope.join(" · ") || "no filter"}`);
+  byId("count").textContent = countText(data, selected, found.length, seed);
+  showNotes(byId("notes"), [...ignored, ...itemNotes(view, query, filters)]);
+  byId("cards").replaceChildren(...cards);
+  for (const entry of byId("item-key").querySelectorAll("[data-for]")) {
+    entry.hidden = !byId("cards").querySelector(entry.dataset.for);
   }
+  showPager(byId("pager"), page, pages, (target) => goToItems(changed(query, { page: target })).then(focusItems));
+  itemView.shown = String(query);
 }
 
-function focusResults() {
+function itemNotes({ ofAnswers, involved, bySeed, attending }, query, filters) {
+  const asked = ["outcome", "predicted", "predicted-to"].some((name) => filters.get(name));
+  const sizes = new Set(involved.map((system) => system.seeds.length).filter((size) => size > 1));
+  const hrefOf = (seed) => `#items?${changed(query, { seed, page: null })}`;
+  return [
+    ofAnswers[0]?.systems.length > 1 && "With no system chosen, an item counts if any system fits.",
+    filters.get("system") && !asked && "Choose an outcome or a predicted distance to filter by that system.",
+    attending && `Attention is that of ${attending.name}.`,
+    // With unequal numbers of seeds, a seed that stands in would weigh on the mean.
+    sizes.size === 1 && seedNote(bySeed.map((items) => items.length), hrefOf),
+  ];
+}
+
+function focusItems() {
   byId("found").focus({ preventScroll: true });
-  byId("found").scrollIntoView({ block: "nearest" });
-  if (byId("cards").getBoundingClientRect().top > 0.7 * innerHeight) byId("found").scrollIntoView();
+  byId("results").scrollIntoView();
 }
 
-/** It replaces the address, so that Back leads to the page that the reader came from. */
-function go(pairs) {
-  const given = pairs.filter(([name, value]) => value && !(name === "seed" && value === "0"));
-  const query = new URLSearchParams(given);
-  history.replaceState(null, "", `#items?${query}`);
+function goToItems(query) {
+  setAddress("items", query);
   return showItems(query);
 }
 
-if (form) {
-  offer(control("dataset"), datasets);
-  form.oninput = () => go([...new FormData(form)]);
-  form.onsubmit = (event) => event.preventDefault();
-  byId("clear").onclick = () => go([["dataset", control("dataset").value]]);
+if (itemForm) {
+  offer(itemForm.elements.dataset, withItems);
+  itemForm.oninput = () => goToItems(queryOf(new FormData(itemForm)));
+  itemForm.onsubmit = (event) => event.preventDefault();
+  byId("clear").onclick = () => goToItems(queryOf([["dataset", itemForm.elements.dataset.value]]));
 }

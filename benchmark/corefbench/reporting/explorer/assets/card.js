@@ -1,133 +1,155 @@
-// One item: its text with marks and attention, and what each system said.
+// One item: its text with marks and attention, beside what each system said.
 
 const MOST_SENTENCES = 12;
-const CATAPHORA = -1;
+/** A longer text is read in the document view, which has pages. */
+const LONGEST_WHOLE_TEXT = 500;
 
-/** `view` has the dataset, the seed, the systems that the filters name, and any attention. */
-function card(view, index) {
-  const { data, seed, attention } = view;
-  const item = data.items[index];
-  const passage = new Passage(data.documents[item.document]);
-  const answers = answersTo(data, seed, index);
-  const chosen = answers.map(({ verdict }) => verdict.choice).filter(Boolean);
-  const choices = [...new Map(chosen.map((span) => [String(span), span])).values()];
+/** `view` has the dataset, the systems that the filters name, the one whose attention is shown, and
+ * the search. `seeds` are those in which the item passes the filters. */
+async function card(view, item, seeds, seed = seeds[0]) {
+  const { data, named, attending, pattern } = view;
+  const annotation = annotationOf(data, item);
+  const rows = await answersTo(data, seed, item);
+  const hops = attending ? await loadHops(data, attending, seed, item) : [];
+  const choices = distinctPlaces(rows.map((row) => row.choice).filter(Boolean));
   choices.sort((a, b) => a[0] - b[0] || b[1] - a[1]);
-  const numberOf = (span) => choices.findIndex((choice) => String(choice) === String(span)) + 1;
-  const marks = [
-    { span: item.anaphor, kind: "anaphor" },
-    ...(item.antecedent ? [{ span: item.antecedent, kind: "gold" }] : []),
-    ...choices.map((span) => ({ span, kind: "choice", label: numberOf(span) })),
+  for (const row of rows) row.number = row.choice && choices.map(keyOf).indexOf(keyOf(row.choice)) + 1;
+
+  // The marks of several chains at once could not be told apart.
+  const chained = rows.filter((row) => row.chain.length > 1);
+  const interest = (row) => 2 * row.systems.some((system) => named.has(system)) + (row.verdict.outcome !== "correct");
+  const text = element("div");
+  const buttons = new Map(chained.map((row) => [row, button("small", () => mark(row), "Mark its chain")]));
+  const mark = (marked) => {
+    for (const [row, control] of buttons) control.ariaPressed = String(row === marked);
+    const whole = text.querySelector(".whole")?.ariaExpanded === "true";
+    text.replaceChildren(...textPanel(annotation, marksOf(annotation, choices, marked, pattern), hops, whole));
+  };
+  mark(chained.toSorted((a, b) => interest(b) - interest(a))[0]);
+
+  const answers = rows.map((row) => answerRow(view, seed, row, annotation, chained.length > 1 && buttons.get(row)));
+  const several = seedsOf(data.systems).length > 1;
+  const own = address("items", { dataset: data.name, item: item.id, seed: several ? seed : null });
+  const id = Object.assign(link(own, element("bdi", "id", withHits(item.id, pattern))), { title: "Link to this item" });
+  const title = element("h2", "", element("bdi", "", withHits(item.question, pattern)), id);
+  const side = element("div", "", several && seedChooser(view, item, seeds, seed));
+  side.append(element("ul", "answers", goldAnswer(annotation), answers));
+  return element("article", "", title, text, side);
+}
+
+function seedChooser(view, item, seeds, seed) {
+  const all = seedsOf(view.data.systems);
+  const select = element("select");
+  const some = view.overSeeds > seeds.length;
+  offer(select, all, null, (one) => (some && seeds.includes(one) ? `${one}, passes` : one));
+  select.value = seed;
+  select.onchange = async () => {
+    const redrawn = await card(view, item, seeds, Number(select.value));
+    select.closest("article").replaceWith(redrawn);
+    redrawn.querySelector("select").focus();
+  };
+  const share = view.overSeeds > 1 && `It passes the filters in ${seeds.length} of ${view.overSeeds} seeds.`;
+  return element("div", "card-seed", element("label", "", "Answers with seed", select), share);
+}
+
+/** A mark that is `needed` keeps its sentence in an excerpt. */
+function marksOf({ item, passage, chain, letters, roleOf }, choices, marked, pattern) {
+  const nearest = (marks) => {
+    const apart = (mark) => Math.abs(mark.place[0] - item.anaphor[0]);
+    if (marks.length) marks.reduce((a, b) => (apart(b) < apart(a) ? b : a)).needed = true;
+    return marks;
+  };
+  const members = (role) => (marked?.chain ?? []).filter((place) => roleOf(place) === role);
+  const main = [item.anaphor, item.antecedent].filter(Boolean).map(keyOf);
+  // Where marks end together, the labels of the later ones come first.
+  return [
+    { place: item.anaphor, kind: "anaphor", needed: true },
+    ...(item.antecedent ? [{ place: item.antecedent, kind: "gold", needed: true }] : []),
+    ...nearest(members("rival").map((place) => ({ place, kind: "member rival" }))),
+    ...item.candidates.map((place) => ({ place, kind: "named", label: letters.get(keyOf(place)), needed: letters.size < 5 })),
+    ...choices.map((place, index) => ({ place, kind: "choice", label: index + 1, needed: true, choices })),
+    ...[...members("own"), ...members("unknown")].map((place) => ({ place, kind: "member" })),
+    ...chain.filter((place) => !main.includes(keyOf(place))).map((place) => ({ place, kind: "chain" })),
+    ...nearest(passage.hits(pattern)),
   ];
-  const hops = attention ? hopsOf(attention, index) : [];
-  const excerpt = excerptOf(passage, marks, hops);
-  const own = [item.anaphor, item.antecedent].map(String);
-  for (const span of data.chains[item.chain]) {
-    if (!own.includes(String(span))) marks.push({ span, kind: "chain" });
-  }
-
-  const gold = item.antecedent ? mention(passage, item.antecedent, item) : "no antecedent";
-  const list = element(
-    "ul",
-    "answers",
-    element("li", "", element("span", "outcome", "gold"), element("div", "", gold)),
-    ...answers.map(({ verdict, systems }) =>
-      answer(view, passage, verdict, systems, verdict.choice && numberOf(verdict.choice)),
-    ),
-  );
-  const title = element("h2", "", element("bdi", "", item.question), element("bdi", "id", item.id));
-  const text = textPanel(passage, (shown) => sentences(passage, marks, hops, shown), excerpt);
-  return element("article", "", title, text, list);
 }
 
-/** Systems that said the same share a row. The correct ones come first. */
-function answersTo(data, seed, index) {
-  const verdict = (system) => verdictOf(data, system, seed, index);
-  const key = (v) => JSON.stringify([v.outcome, v.choice ?? v.said, v.rivals, v.zero]);
-  const rank = (row) => (row.verdict.outcome === "correct" ? -1 : (row.verdict.choice?.[0] ?? 1e9));
-  return [...Map.groupBy(data.systems, (system) => key(verdict(system))).values()]
-    .map((systems) => ({ systems, verdict: verdict(systems[0]) }))
-    .sort((a, b) => rank(a) - rank(b));
-}
-
-function mention(passage, span, { distance, zero }) {
-  const where = distance ? `${counted(distance, "sentence")} back` : "same sentence";
-  const words = `${zero ? "a zero at " : ""}“${passage.textOf(span)}”`;
-  return `${words}, ${distance === CATAPHORA ? "after the anaphor" : where}`;
-}
-
-function answer({ seed, named }, passage, verdict, systems, number) {
-  const { outcome, choice, said, rivals } = verdict;
-  const words = [];
-  if (choice) words.push(tag(number), " ", mention(passage, choice, verdict));
-  else if (outcome === "failed") words.push(said);
-  else words.push(said ? `said “${said}”` : "no antecedent");
-  if (outcome === "merged") words.push(`; its cluster holds ${counted(rivals, "rival")}`);
-  const names = systems.map((system) => {
-    const standIn = seedOf(system, seed) === seed ? "" : " (seed 0)";
-    return element("bdi", named.has(system) ? "named" : "", system.name + standIn);
-  });
-  return element(
-    "li",
-    outcome === "correct" ? "right" : "wrong",
-    element("span", "outcome", outcome),
-    element("div", "", element("div", "said", ...words), element("div", "systems", ...names)),
-  );
-}
-
-/** Whether to show each sentence: in a long text, those with a mark or a hop's highest weight. */
-function excerptOf(passage, marks, hops) {
+/** Whether to show each sentence: in a long text, those with a needed mark or a hop's highest weight. */
+function excerptOf({ item, passage }, bySentence, hops) {
   const shown = passage.sentences.map(() => passage.sentences.length <= MOST_SENTENCES);
-  for (const { span } of marks) {
-    shown.fill(true, passage.sentenceOf(span[0]), passage.sentenceOf(span[1] - 1) + 1);
-  }
-  for (const peak of hops.map((hop) => hop.highest.indexOf(1))) shown.fill(true, peak, peak + 1);
-  const anaphor = passage.sentenceOf(marks[0].span[0]);
+  for (const [index, marks] of bySentence) shown[index] ||= marks.some((mark) => mark.needed);
+  for (const peak of hops.map((hop) => hop.highest.indexOf(true))) shown.fill(true, peak, peak + 1);
+  const anaphor = passage.sentenceOf(item.anaphor);
   shown.fill(true, Math.max(anaphor - 1, 0), anaphor);
   // A row that says "1 sentence" would take the room of the sentence.
   return shown.map((on, i) => on || ((shown[i - 1] ?? true) && (shown[i + 1] ?? true)));
 }
 
-function textPanel(passage, draw, excerpt) {
-  const text = element("div", "scroll", draw(excerpt));
-  if (excerpt.every(Boolean)) return element("div", "", text);
-  const button = element("button", "whole", "Whole text");
-  button.ariaExpanded = "false";
-  button.onclick = () => {
-    const whole = button.ariaExpanded === "false";
-    button.ariaExpanded = String(whole);
-    text.replaceChildren(draw(excerpt.map((on) => on || whole)));
-    text.classList.toggle("long", whole);
-    const row = text.querySelector(".anaphor").closest("tr");
-    text.scrollTop = row.offsetTop - text.clientHeight / 2;
+function textPanel(annotation, marks, hops, whole) {
+  const { passage } = annotation;
+  const bySentence = passage.bySentence(marks);
+  const excerpt = excerptOf(annotation, bySentence, hops);
+  const text = element("div", "scroll");
+  const toggle = button("small whole", null, "Whole text");
+  const draw = (all) => {
+    toggle.ariaExpanded = String(all);
+    text.replaceChildren(sentences(passage, bySentence, hops, excerpt.map((on) => on || all)));
+    text.classList.toggle("long", all);
+  };
+  const centre = () => {
+    text.scrollTop = text.querySelector(".anaphor").closest("tr").offsetTop - text.clientHeight / 2;
+  };
+  toggle.onclick = () => {
+    draw(toggle.ariaExpanded === "false");
+    centre();
     text.parentNode.scrollIntoView({ block: "nearest" });
   };
-  return element("div", "", button, text);
+  draw(whole);
+  if (whole) queueMicrotask(centre);
+  return excerpt.every(Boolean) || excerpt.length > LONGEST_WHOLE_TEXT ? [text] : [toggle, text];
 }
 
-function sentences(passage, marks, hops, shown) {
+function sentences(passage, bySentence, hops, shown) {
   const body = element("tbody");
   const row = (className, number, content, from, to) => {
-    const text = element("td", "words", ...content);
-    text.dir = "auto";
-    const weights = hops.map((hop) => weight(hop, from, to));
-    body.append(element("tr", className, element("th", "", number), text, ...weights));
+    const text = Object.assign(element("td", "words", content), { dir: "auto" });
+    body.append(element("tr", className, element("th", "", number), text, hops.map((hop) => weight(hop, from, to))));
   };
   const size = shown.length;
   const largest = hops.length ? " (largest weight)" : "";
   for (let from = 0, to = 1; from < size; from = to++) {
     if (shown[from]) {
-      row("sentence", from + 1, passage.sentence(from, marks), from, to);
+      row("sentence", from + 1, [...passage.runs(from, bySentence.get(from))].map(markedRun), from, to);
     } else {
       while (to < size && !shown[to]) to++;
-      row("gap", "⋮", [`${counted(to - from, "sentence")} left out${largest}`], from, to);
+      row("gap", "⋮", `${counted(to - from, "sentence")} left out${largest}`, from, to);
     }
   }
   if (hops.some((hop) => hop.hundredths.length > size)) {
-    row("gap", "", [`slots that hold no sentence${largest}`], size, Infinity);
+    row("gap", "", `slots that hold no sentence${largest}`, size, Infinity);
   }
   const names = hops.map((_, hop) => element("th", "", `hop ${hop + 1}`));
-  const head = element("thead", "", element("tr", "", element("td"), element("td"), ...names));
-  return element("table", "text", ...(hops.length ? [head] : []), body);
+  const head = element("thead", "", element("tr", "", element("td"), element("td"), names));
+  return element("table", "text", hops.length && head, body);
+}
+
+function markedRun(run) {
+  const kinds = new Set(run.over.map((mark) => mark.kind));
+  return [run.opens.map(opening), runElement(run, kinds), run.closes.map(closing)];
+}
+
+function opening({ kind, place, label, choices }) {
+  if (kind !== "choice") return [];
+  const overlaps = (other) => other !== place && other[0] < place[1] && place[0] < other[1];
+  // Brackets alone cannot tell spans that cross from spans that nest.
+  return [choices.some(overlaps) && tag(label), element("span", "opens")];
+}
+
+function closing({ kind, label }) {
+  if (kind === "choice") return [element("span", "closes"), tag(label)];
+  if (kind === "named") return tag(label, "candidate");
+  if (kind === "member rival") return tag("rival", "flag");
+  return kind === "gold" && tag("gold", "gold-tag");
 }
 
 /** The weight of a sentence, or the largest of several: a sum of rounded weights would be off. */
@@ -135,8 +157,8 @@ function weight(hop, from, to) {
   const slots = hop.hundredths.slice(from, to);
   if (!slots.length) return element("td");
   const value = slots.reduce((a, b) => Math.max(a, b)) / 100;
-  const highest = hop.highest.slice(from, to).includes(1);
+  const highest = hop.highest.slice(from, to).includes(true);
   const cell = element("td", highest ? "weight peak" : "weight", value.toFixed(2));
-  cell.style.setProperty("--share", `${Math.min(Math.max(100 * value, 0), 100)}%`);
+  cell.style.setProperty("--share", `${clamp(100 * value, 0, 100)}%`);
   return cell;
 }

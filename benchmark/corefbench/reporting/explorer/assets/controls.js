@@ -1,0 +1,112 @@
+// What the two views share: the address, which holds a view's state, and forms, pagers and links.
+
+const queryOf = (pairs) => new URLSearchParams([...pairs].filter(([, value]) => (value ?? "") !== ""));
+const address = (view, state) => `#${view}?${queryOf(Object.entries(state))}`;
+
+/** A query with some values changed. A blank value removes its name. */
+const changed = (query, changes) => queryOf(Object.entries({ ...Object.fromEntries(query), ...changes }));
+
+const datasetIn = (query, names) => (names.includes(query.get("dataset")) ? query.get("dataset") : names[0]);
+
+const link = (href, ...children) => Object.assign(element("a", "", children), { href });
+const button = (className, onclick, ...children) =>
+  Object.assign(element("button", className, children), { type: "button", onclick });
+
+let unsavedAddress = null;
+let saving = null;
+
+/** Store the address and the scroll positions in the history, for a reload and for Back. */
+function savePlace() {
+  const state = { top: scrollY, text: byId("columns")?.scrollTop ?? 0 };
+  history.replaceState(state, "", unsavedAddress);
+  forgetPlace();
+}
+
+/** Browsers limit how often the history may change, and a key that is held down would exceed it. */
+function savePlaceSoon() {
+  clearTimeout(saving);
+  saving = setTimeout(savePlace, 200);
+}
+
+function forgetPlace() {
+  clearTimeout(saving);
+  unsavedAddress = null;
+}
+
+/** It replaces the address, so that Back leads to the page that the reader came from. */
+function setAddress(view, query, save = savePlace) {
+  byId(`${view}-link`).hash = `#${view}?${query}`;
+  if (!byId(view).classList.contains("current")) return;
+  unsavedAddress = `#${view}?${query}`;
+  save();
+}
+
+function offer(select, values, blank, label = (value) => value) {
+  select.replaceChildren(...(blank ? [new Option(blank, "")] : []));
+  for (const [index, value] of values.entries()) select.append(new Option(label(value, index), value));
+}
+
+/** Set the form from the address. It returns a note for each value that this dataset cannot have. */
+function fillForm(form, query, others) {
+  for (const field of form.querySelectorAll("[name]")) {
+    const value = query.get(field.name) ?? "";
+    if (field.value !== value) field.value = value;
+    if (field.selectedIndex < 0) field.selectedIndex = 0;
+    field.classList.toggle("set", field.selectedIndex > 0 && field.options[0].value === "");
+  }
+  return [...query]
+    .filter(([name, value]) => !others.includes(name) && form.elements.namedItem(name)?.value !== value)
+    .map(([name, value]) => `Ignored, as it is not on offer here: ${name} ${value}.`);
+}
+
+function showNotes(box, notes) {
+  box.replaceChildren(...joined(notes.filter(Boolean), " ").flat(Infinity));
+}
+
+/** Unlike `disabled`, this lets a button keep the focus. */
+function enable(control, enabled, onclick) {
+  control.ariaDisabled = String(!enabled);
+  control.onclick = enabled ? onclick : null;
+}
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+function showPager(pager, page, pages, turnTo) {
+  pager.hidden = pages === 1;
+  const field = pager.querySelector("input");
+  Object.assign(field, { value: page, max: pages });
+  pager.querySelector(".pages").textContent = `of ${numeral(pages)}`;
+  pager.onsubmit = (event) => {
+    event.preventDefault();
+    turnTo(clamp(parseInt(field.value) || page, 1, pages));
+  };
+  for (const [name, target] of Object.entries({ first: 1, previous: page - 1, next: page + 1, last: pages })) {
+    enable(pager.elements[name], target >= 1 && target <= pages && target !== page, () => turnTo(target));
+  }
+}
+
+/** Ties a count for each seed to the report's counts, which are means. */
+function seedNote(counts, hrefOf) {
+  if (counts.length < 2) return "";
+  const mean = counts.reduce((a, b) => a + b) / counts.length;
+  const said = `The report gives means: over ${counts.length} seeds this count is ${numeral(mean)}.`;
+  const seeds = [...counts.keys()].filter((seed) => counts[seed]);
+  if (!seeds.length) return said;
+  const links = seeds.map((seed) => link(hrefOf(seed), `seed ${seed}: ${numeral(counts[seed])}`));
+  const rest = seeds.length < counts.length ? ", and none in the others" : "";
+  return [said, element("details", "by-seed", element("summary", "", "By seed"), joined(links, ", "), rest)];
+}
+
+function rawReply(system, reply) {
+  const summary = element("summary", "", "Raw reply of ", element("bdi", "", system.name));
+  return reply && element("details", "reply", summary, element("pre", "", visible(reply)));
+}
+
+/** `size` of the entries, mostly before the one at `at`, with the counts of those left out. */
+function around(entries, at, size, draw) {
+  const from = clamp(at - size + 3, 0, Math.max(entries.length - size, 0));
+  const later = entries.length - from - size;
+  const rest = (count, where) => count > 0 && element("span", "rest", `${numeral(count)} ${where}`);
+  const shown = entries.slice(from, from + size).map(draw);
+  return element("div", "mentions", rest(from, "earlier"), shown, rest(later, "later"));
+}
