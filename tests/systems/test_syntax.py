@@ -173,7 +173,7 @@ def test_processes_share_the_parse_cache(empty_cache):
         "    assert cached(key, lambda: key * 999) == key * 999"
     )
     processes = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]
-    assert [process.wait() for process in processes] == [0, 0, 0]
+    assert [process.wait(120) for process in processes] == [0, 0, 0]
     assert parse_cache.cached(b"7", lambda: b"again") == b"7" * 999
 
 
@@ -182,6 +182,7 @@ def test_processes_share_the_parse_cache(empty_cache):
 )
 def test_a_damaged_parse_cache_mends_itself(empty_cache, damage):
     parse_cache.cached(b"key", lambda: b"first")
+    parse_cache._connection.cache_clear()
     parse_cache.location().write_bytes(damage(parse_cache.location().read_bytes()))
     assert parse_cache.cached(b"key", lambda: b"second") == b"second"
     assert parse_cache.cached(b"key", lambda: b"third") == b"second"

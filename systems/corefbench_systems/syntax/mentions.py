@@ -12,7 +12,7 @@ from corefbench_systems.syntax.lexicon import LOCATIVES, Gender
 from corefbench_systems.syntax.parsing import parse
 from corefbench_systems.syntax.phrases import Phrase, find_phrases, phrase_at
 
-_LONG = 200
+_LONG = 8
 """Sentences. A longer document is parsed in a random order, which changes no result."""
 
 
@@ -76,7 +76,7 @@ def find_mentions(document: Document, *, locatives: bool = False) -> list[Mentio
     """
     texts = document.sentences
     if len(texts) > _LONG:
-        # Workers that went through a book in the same order would each parse all of it.
+        # Workers that went through a text in the same order would each parse all of it.
         for tokens in SystemRandom().sample(texts, len(texts)):
             _analyse(tokens)
     sentences = zip(texts, document.sentence_starts, strict=True)

@@ -1,10 +1,13 @@
 """Parses on disk, shared by every process. The cache only ever saves time: it never fails a run."""
 
+import os
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
+from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
+from threading import get_ident
 
 from corefbench_systems.cache_folders import PARSES
 
@@ -35,19 +38,26 @@ def _digest(data: bytes) -> bytes:
 
 
 def _execute(statement: str, *values: bytes) -> list[tuple[object, ...]]:
-    """One transaction on a connection of its own, so that threads and forks share none."""
+    """One transaction."""
     path = location()
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)) as database:
-            # What a power cut might damage is caught by the checksums.
-            database.execute("PRAGMA synchronous = OFF")
-            database.execute("CREATE TABLE IF NOT EXISTS parses (key PRIMARY KEY, value, checksum)")
-            return database.execute(statement, values).fetchall()
+        return _connection(path, os.getpid(), get_ident()).execute(statement, values).fetchall()
     except (OSError, sqlite3.OperationalError):
-        # Busy, full or read-only.
-        return []
+        # Busy, full, read-only, or removed while it was open.
+        pass
     except sqlite3.DatabaseError:
         with suppress(OSError):
             path.unlink()
-        return []
+    _connection.cache_clear()
+    return []
+
+
+@lru_cache(maxsize=8)
+def _connection(path: Path, process: int, thread: int) -> sqlite3.Connection:
+    """Threads and forks must not share one. Opening it takes ten times as long as a query."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    # What a power cut might damage is caught by the checksums.
+    database.execute("PRAGMA synchronous = OFF")
+    database.execute("CREATE TABLE IF NOT EXISTS parses (key PRIMARY KEY, value, checksum)")
+    return database
