@@ -6,8 +6,9 @@ import pytest
 from corefbench import Annotated, CorefbenchError, Document, Span, Split
 from corefbench_datasets.stories import DS3
 from corefbench_systems.cort import CortLike, perceptron
+from corefbench_systems.cort.layout import PAGE_BITS, Layout
 from corefbench_systems.linking import corpus, relations
-from corefbench_systems.linking.features import build_arcs
+from corefbench_systems.linking.features import SLOTS, build_arcs
 from corefbench_systems.syntax.mentions import find_mentions
 
 
@@ -115,8 +116,8 @@ def test_training_equals_a_plain_averaged_perceptron(stories):
     for i, count in enumerate(np.diff(arcs.bounds).tolist()):
         features.append({})
         for j in range(i - 1, i - 1 - count, -1):
-            out = np.empty(perceptron.MAX_FEATURES, np.uint32)
-            plain = out[: perceptron._plain_features.py_func(arcs, i, j, out)]
+            room = perceptron._room()
+            plain = room.slots[: perceptron._plain_features.py_func(arcs, i, j, room)]
             a, b = arcs.as_anaphor[i, 0], arcs.as_antecedent[j, 0]
             types = np.array([a, b, a ^ b])
             features[i][j] = np.concatenate([types, plain, *(plain ^ each for each in types)])
@@ -140,3 +141,11 @@ def test_training_equals_a_plain_averaged_perceptron(stories):
     trained = perceptron.train(arcs, entities, 2, 100, 3, lambda share: None)
     assert trained.any()
     np.testing.assert_allclose(trained[used], np.mean(history, axis=0), atol=1e-5)
+
+
+def test_a_layout_keeps_crossings_and_puts_them_in_one_page():
+    a, b, types = np.split(np.random.default_rng(0).integers(SLOTS, size=24, dtype=np.uint32), 3)
+    layout = Layout.for_types(types)
+    assert np.array_equal(layout.original(layout.placed(a)), a)
+    assert np.array_equal(layout.placed(a ^ b), layout.placed(a) ^ layout.placed(b))
+    assert np.array_equal(layout.placed(a ^ types) >> PAGE_BITS, layout.placed(a) >> PAGE_BITS)
