@@ -37,6 +37,8 @@ class Plugin:
     options: Any
     cache_folders: ClassVar[tuple[CacheFolder, ...]] = ()
     """Where it keeps what follows from its code, options and fingerprint, such as downloads."""
+    bibtex: str = ""
+    """The entries that a paper should cite it by. `__init__` may set it by option."""
 
     def __init__(self, options: pydantic.BaseModel | None = None) -> None:
         self.options = options or self.Options()

@@ -30,6 +30,8 @@ class Measure(ABC):
     title: ClassVar[str] = ""
     about: ClassVar[str] = ""
     """The rest of its table's caption."""
+    bibtex: ClassVar[str] = ""
+    """The entries that a paper should cite it by."""
     columns: ClassVar[Mapping[str, str]] = {}
     """The scores that its table shows, with their headings. By default, all of them."""
     decimals: ClassVar[Mapping[str, int]] = {}

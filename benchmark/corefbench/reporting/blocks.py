@@ -10,6 +10,8 @@ from corefbench.store.record import SystemRecord
 
 FLOOR_MARK = "‡"
 """After a score that does not significantly beat the best floor."""
+WIN_MARK = "*"
+"""After a score that is significantly above the baseline, or else above all the others."""
 LEVEL_MARK = "≈"
 """After a score that cannot be told from the best. Bold would pass it off as the best."""
 

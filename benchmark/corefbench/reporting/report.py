@@ -13,10 +13,12 @@ from corefbench.reporting import (
     tables,
     why,
 )
+from corefbench.reporting.bibliography import BIBLIOGRAPHY, bibliography
 from corefbench.reporting.blocks import Block, Code, Figure, Heading, Page, Paragraph, Table
 from corefbench.reporting.caveats import with_first_notes_shown, with_notes
 from corefbench.reporting.details import details
 from corefbench.reporting.explorer import page as explorer
+from corefbench.reporting.main_table import main_table
 from corefbench.reporting.numbers import score_rows
 from corefbench.reporting.paper import beside_the_paper
 from corefbench.reporting.provenance import provenance
@@ -40,6 +42,10 @@ def report_files(scores: Scores) -> dict[str, bytes]:
         elif isinstance(block, Table):
             files[f"tables/{block.name}.csv"] = tables.as_csv(block)
             files[f"tables/{block.name}.tex"] = tables.as_latex(block)
+    if main := main_table(scores):
+        files[f"tables/{main.name}.csv"] = tables.as_csv(main)
+        files[f"tables/{main.name}.tex"] = tables.as_latex_float(main)
+    files[BIBLIOGRAPHY] = bibliography(scores)
     files["tables/scores.csv"] = tables.numbers_as_csv(score_rows(results_json(scores)))
     return files
 
@@ -76,12 +82,16 @@ def _other_files(scores: Scores) -> Paragraph:
     if scores.run.record.examples and any(map(scores.scored, scores.datasets)):
         browsed = "items and documents" if overview.has_items(scores) else "documents"
         holds = f" and a browser of its {browsed}"
+    clustered = any(cell.clusters for cell in scores.cells.values())
+    main = ", with a paper's main table in main.tex" if clustered else ""
     return Paragraph(
         [
             "In the run's folder, ",
             Code(EXPLORER),
             f" has this report{holds}, and ",
             Code("tables/"),
-            " has every table as CSV and LaTeX.",
+            f" has every table as CSV and LaTeX{main}. ",
+            Code(BIBLIOGRAPHY),
+            " cites the corpora, metrics and systems.",
         ]
     )

@@ -5,12 +5,22 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from string import ascii_lowercase
 from typing import Any
 
-from corefbench.reporting.blocks import FLOOR_MARK, LEVEL_MARK, Inline, Strong, Table, plain
+from corefbench.reporting.blocks import (
+    FLOOR_MARK,
+    LEVEL_MARK,
+    WIN_MARK,
+    Inline,
+    Strong,
+    Table,
+    plain,
+)
 
 _NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?")
+_MARKS = re.compile(rf"(?<=\d)( [{WIN_MARK}{LEVEL_MARK}{FLOOR_MARK}])+$")
 _LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     # Braces keep these from being an argument of \\, or part of a ligature.
@@ -63,7 +73,7 @@ def _csv(rows: Iterable[Iterable[object]]) -> bytes:
 def _csv_cell(text: str, numeric: bool) -> str:
     if numeric:
         # Like bold, these are left out, so that a spreadsheet gets a number.
-        text = text.removesuffix(f" {FLOOR_MARK}").removesuffix(f" {LEVEL_MARK}")
+        text = _MARKS.sub("", text)
     return text.replace(",", "") if numeric and _NUMBER.fullmatch(text) else _csv_text(text)
 
 
@@ -76,7 +86,7 @@ def as_latex(table: Table) -> bytes:
     """A tabular for booktabs, in ASCII, so that it compiles with any engine and font encoding."""
     words = table.text_columns
     rows = [[_latex(cell, i >= words) for i, cell in enumerate(row)] for row in table.rows]
-    footnotes = _mark_notes(table, rows)
+    footnotes = _mark_notes(table, rows, len(table.header))
     lines = [
         f"% {_latex(table.caption)}",
         rf"\begin{{tabular}}{{{'l' * words}{'r' * (len(table.header) - words)}}}",
@@ -91,7 +101,41 @@ def as_latex(table: Table) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode("ascii")
 
 
-def _mark_notes(table: Table, rows: list[list[str]]) -> list[str]:
+def as_latex_float(table: Table) -> bytes:
+    """A whole `table*` with its caption, for a table whose first column groups its rows.
+
+    Columns whose names start with the same word share it as a heading: "MUC P", "MUC R".
+    """
+    rows = [[_latex(c, i >= table.text_columns) for i, c in enumerate(row)] for row in table.rows]
+    footnotes = _mark_notes(table, rows, len(table.header) - 1)
+    names = [name.rpartition(" ") for name in table.header[1:]]
+    headings, rules, start = [], [], 1
+    for heading, columns in groupby(names, key=lambda name: name[0]):
+        width = len(list(columns))
+        headings.append(rf"\multicolumn{{{width}}}{{c}}{{{_latex(heading)}}}")
+        if heading:
+            rules.append(rf"\cmidrule(lr){{{start}-{start + width - 1}}}")
+        start += width
+    lines = [
+        r"\begin{table*}[t]",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
+        # The last column is set left, so that its marks do not push its digits out of line.
+        rf"\begin{{tabular}}{{l{'r' * (len(names) - 2)}l}}",
+        r"\toprule",
+        " & ".join(headings) + r" \\",
+        " ".join(rules),
+        " & ".join(_latex(name[2]) for name in names) + r" \\",
+    ]
+    for group, members in groupby(rows, key=lambda row: row[0]):
+        lines += [r"\midrule", rf"\multicolumn{{{len(names)}}}{{l}}{{\textit{{{group}}}}} \\"]
+        lines += [" & ".join(row[1:]) + r" \\" for row in members]
+    caption = _latex(table.caption).replace(r"\textbar{}", r"\textbar\allowbreak{}")
+    lines += [r"\bottomrule", *footnotes, r"\end{tabular}", rf"\caption{{{caption}}}"]
+    lines += [rf"\label{{tab:{table.name}}}", r"\end{table*}"]
+    return "".join(f"{line}\n" for line in lines).encode("ascii")
+
+
+def _mark_notes(table: Table, rows: list[list[str]], columns: int) -> list[str]:
     """Put a letter for each of a row's notes after its words, and give the lines that explain."""
     letters: dict[str, str] = {}
     for row, notes in zip(rows, table.notes, strict=False):
@@ -101,7 +145,7 @@ def _mark_notes(table: Table, rows: list[list[str]]) -> list[str]:
         if notes:
             marks = ",".join(letters[note] for note in notes)
             row[max(table.text_columns - 1, 0)] += rf"\textsuperscript{{{marks}}}"
-    across = rf"\multicolumn{{{len(table.header)}}}{{l}}"
+    across = rf"\multicolumn{{{columns}}}{{l}}"
     return [
         rf"{across}{{\footnotesize\textsuperscript{{{letter}}} {_latex(note)}}} \\"
         for note, letter in letters.items()

@@ -89,6 +89,7 @@ def _run(plan: Plan, settings: Settings, command: str, executor: Executor, jobs:
         failed_datasets=plan.failed_datasets,
         scoring=settings.chosen_scoring,
         baseline=settings.baseline or None,
+        data_bibtex=plan.data_bibtex,
         precision=plan.precision,
     )
     record.papers = papers_for(record, settings.paper)

@@ -102,6 +102,7 @@ def apply_measure(
         dataset=dataset,
         title=measure.title or _name(measure),
         about=measure.about,
+        bibtex=str(measure.bibtex),
         columns=dict(columns),
         decimals=dict(measure.decimals),
         scores=scores,

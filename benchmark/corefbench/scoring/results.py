@@ -21,7 +21,9 @@ _NOT_RESULTS: Any = {
     "jobs": True,
     "format": True,
     "papers": True,
-    "measures": {"__all__": {"scores", "samples"}},
+    "data_bibtex": True,
+    "systems": {"__all__": {"bibtex"}},
+    "measures": {"__all__": {"bibtex", "scores", "samples"}},
     "datasets": {"__all__": {"works", "labels"}},
 }
 

@@ -34,6 +34,7 @@ class SystemRecord(BaseModel):
     languages: list[str] = []
     licence: str = ""
     prompts: dict[str, str] = {}
+    bibtex: str = ""
     deterministic: bool = False
     aside: bool = False
     """A floor that ran only to show a dataset's shortcuts. It is in no ranking."""
@@ -120,6 +121,7 @@ class MeasureRecord(BaseModel):
     """It came with the dataset's plugin, which only the run itself imports."""
     title: str = ""
     about: str = ""
+    bibtex: str = ""
     columns: dict[str, str] = {}
     decimals: dict[str, Annotated[int, Field(ge=0, le=10)]] = {}
     scores: dict[str, dict[str, float | None]] = {}
@@ -161,6 +163,8 @@ class RunRecord(BaseModel):
     papers: list[Paper] | None = None
     """What the report sets the scores beside. None in a record from before they were kept."""
     measures: list[MeasureRecord] = []
+    data_bibtex: dict[str, str] = {}
+    """By dataset, for those that were scored or trained on."""
     precision: Precision | None = None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from corefbench import Annotated, Dataset
+from corefbench_datasets import references
 from corefbench_datasets.corpora.download import CORPORA, fetch_documents
 from corefbench_datasets.corpora.order import shuffled
 
@@ -10,6 +11,7 @@ from corefbench_datasets.corpora.order import shuffled
 class GAP(Dataset):
     """Wikipedia passages with a pronoun and two names, half masculine and half feminine."""
 
+    bibtex = references.GAP
     splits = ("dev", "validation", "test")
     main_measure = "gap"
     cache_folders = (CORPORA,)

@@ -4,8 +4,11 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Literal
 
+from pydantic import BaseModel
+
 import corefbench
 from corefbench import Annotated, Dataset, Document, annotate
+from corefbench_datasets import references
 from corefbench_datasets.corpora.download import CORPORA, fetch_documents, manifest
 from corefbench_datasets.corpora.order import shuffled
 
@@ -21,6 +24,7 @@ _DOCUMENTS = {
 class GUM(Dataset):
     """Academic, biographical, court, interview and news texts with every chain annotated."""
 
+    bibtex = references.GUM
     splits = ("train", "dev", "test")
     cache_folders = (CORPORA,)
     licence = "annotations CC BY 4.0; texts CC BY 4.0, CC BY-SA 3.0 or CC BY 2.5, by genre"
@@ -32,6 +36,11 @@ class GUM(Dataset):
     class Options(corefbench.Options):
         scheme: Literal["gum", "ontogum"] = "gum"
         """GUM's own annotation, or its conversion to the OntoNotes scheme, without singletons."""
+
+    def __init__(self, options: BaseModel | None = None) -> None:
+        super().__init__(options)
+        if self.options.scheme == "ontogum":
+            self.bibtex = references.GUM + references.ONTOGUM
 
     def load(self, split: str) -> Iterable[Annotated]:
         folder, names = "gum-train" if split == "train" else "gum", _names(split)

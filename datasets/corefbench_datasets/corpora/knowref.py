@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from corefbench import Annotated, Dataset
+from corefbench_datasets import references
 from corefbench_datasets.corpora.download import CORPORA, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 from corefbench_datasets.corpora.sentence import Range, bracketed, sentence_item
@@ -23,6 +24,7 @@ _MENDED = {
 class KnowRef(Dataset):
     """Natural sentences whose pronoun agrees with both candidates, so it takes world knowledge."""
 
+    bibtex = references.KNOWREF
     splits = ("test",)
     main_measure = "accuracy"
     cache_folders = (CORPORA,)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 import corefbench
 from corefbench import Annotated, Dataset, Document, annotate
+from corefbench_datasets import references
 from corefbench_datasets.corpora.download import CORPORA, fetch, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 
@@ -19,6 +20,7 @@ PASSAGE_TOKENS = 126
 class LitBank(Dataset):
     """English fiction with every chain annotated, singletons too."""
 
+    bibtex = references.LITBANK
     splits = ("train", "dev", "test")
     official_folds = tuple({"fold": fold} for fold in range(10))
     cache_folders = (CORPORA,)

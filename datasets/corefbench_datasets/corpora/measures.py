@@ -7,11 +7,13 @@ from typing import ClassVar
 
 from corefbench import Answered, MainMeasure, Measure
 from corefbench.metrics import f1_scores
+from corefbench_datasets import references
 
 
 class GAPScores(MainMeasure):
     """F1 over both names of every item, by gender too, as GAP's own scorer counts it."""
 
+    bibtex = references.GAP
     name = "gap"
     slices = ("GAP answer",)
     title = "GAP's scores"
@@ -60,6 +62,7 @@ def _scores(found: float, missed: float, extra: float) -> dict[str, float]:
 class WinoBiasScores(Measure):
     """Accuracy on the stereotyped and the anti-stereotyped sentences of each type."""
 
+    bibtex = references.WINOBIAS
     name = "winobias"
     slices = ("stereotype", "type")
     title = "WinoBias's scores"

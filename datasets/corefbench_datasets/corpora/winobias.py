@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from corefbench import Annotated, Dataset, Document
+from corefbench_datasets import references
 from corefbench_datasets.corpora.download import CORPORA, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 from corefbench_datasets.corpora.sentence import bracketed, sentence_item
@@ -14,6 +15,7 @@ _SETS = [(stereotype, type) for type in "12" for stereotype in ("pro", "anti")]
 class WinoBias(Dataset):
     """Sentences with two occupations and a pronoun that follows or defies a gender stereotype."""
 
+    bibtex = references.WINOBIAS
     splits = ("dev", "test")
     main_measure = "accuracy"
     cache_folders = (CORPORA,)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from corefbench import Annotated, Dataset, Document
+from corefbench_datasets import references
 from corefbench_datasets.corpora.download import CORPORA, fetch_text
 from corefbench_datasets.corpora.order import shuffled
 from corefbench_datasets.corpora.sentence import Range, sentence_item
@@ -16,6 +17,7 @@ _PRONOUNS = {"male": "he|him|his", "female": "she|her", "neutral": "they|them|th
 class Winogender(Dataset):
     """Sentences with an occupation, a participant and a male, female or neutral pronoun."""
 
+    bibtex = references.WINOGENDER
     splits = ("test",)
     main_measure = "accuracy"
     cache_folders = (CORPORA,)

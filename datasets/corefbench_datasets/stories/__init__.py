@@ -5,6 +5,7 @@ from pathlib import Path
 
 import corefbench
 from corefbench import Annotated, CorefbenchError, Dataset
+from corefbench_datasets import references
 from corefbench_datasets.stories.checks import check
 from corefbench_datasets.stories.generate import generate
 from corefbench_datasets.stories.template import BUILT_IN, TemplateError, read_template
@@ -35,6 +36,7 @@ class Template(Dataset):
 
 
 class Stories(Dataset):
+    bibtex = references.STORIES
     template: str
     main_measure = "accuracy"
     licence = "MIT"

@@ -10,7 +10,7 @@ from pydantic import Field
 
 import corefbench
 from corefbench import CorefbenchError, DocumentSystem, Environment, Isolated, Resources, Split
-from corefbench_systems import weights
+from corefbench_systems import references, weights
 from corefbench_systems.preloading import Preloaded
 
 OFFICIAL = (
@@ -24,6 +24,7 @@ class _Options(corefbench.Options):
 
 
 class _AllenNLP(Isolated, DocumentSystem):
+    bibtex = references.ALLENNLP
     environment = Environment(
         python="3.10",
         conda=["pytorch=1.12.1=cpu*", "torchvision=0.13.*=cpu*", "numpy=1.23.5", "setuptools<80"],

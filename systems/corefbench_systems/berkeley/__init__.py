@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from corefbench import Split
+from corefbench_systems import references
 from corefbench_systems.berkeley.options import BerkeleyOptions
 from corefbench_systems.linking.linker import Linker, Model, Progress
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 class BerkeleyLike(Linker):
     """A log-linear mention ranker on the Berkeley system's surface features."""
 
+    bibtex = references.BERKELEY
     Options = BerkeleyOptions
     options: BerkeleyOptions
     seeds = 5

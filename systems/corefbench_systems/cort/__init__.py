@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from corefbench import Document, DocumentSystem, Prediction, Split
+from corefbench_systems import references
 from corefbench_systems.cache_folders import NUMBA, PARSES, SPACY
 from corefbench_systems.cort.options import PRETRAINED, CortOptions
 from corefbench_systems.linking.linker import Linker, Model, Progress
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 class CortLike(Linker):
     """Mention ranking with Cort's features and its latent perceptron, on spaCy parses."""
 
+    bibtex = references.CORT
     Options = CortOptions
     options: CortOptions
     seeds = 10
@@ -34,6 +36,7 @@ class CortLike(Linker):
 class CortLikePre(DocumentSystem):
     """cort-like with weights that were trained on LitBank."""
 
+    bibtex = references.CORT
     deterministic = True
     needs = pipeline.NEEDS
     cache_folders = (SPACY, PARSES, NUMBA)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corefbench import CorefbenchError, Document, DocumentSystem, Prediction, Resources, Split
+from corefbench_systems import references
 from corefbench_systems.cache_folders import SPACY
 from corefbench_systems.dmn.options import DMNOptions
 from corefbench_systems.syntax import pipeline
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 class DMN(DocumentSystem):
     """A Dynamic Memory Network that tags mentions, classifies pairs and chains them."""
 
+    bibtex = references.DMN
     Options = DMNOptions
     options: DMNOptions
     needs = pipeline.NEEDS_VECTORS

@@ -10,7 +10,7 @@ from pydantic import Field
 
 import corefbench
 from corefbench import CorefbenchError, DocumentSystem, Environment, Isolated
-from corefbench_systems import weights
+from corefbench_systems import references, weights
 from corefbench_systems.cache_folders import WEIGHTS
 
 HERE = Path(__file__).parent
@@ -21,6 +21,7 @@ LINGMESS = "biu-nlp/lingmess-coref"
 class FastCoref(Isolated, DocumentSystem):
     """fastcoref with its makers' F-coref weights."""
 
+    bibtex = references.FASTCOREF
     environment = Environment(
         python="3.10",
         conda=["pytorch=1.12.1=cpu*", "numpy=1.23.5"],

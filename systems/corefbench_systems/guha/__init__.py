@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from corefbench import Split
+from corefbench_systems import references
 from corefbench_systems.guha.options import GuhaOptions
 from corefbench_systems.linking.linker import Linker, Model, Progress
 from corefbench_systems.syntax import parsing, pipeline
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 class GuhaLike(Linker):
     """Pairwise logistic regression on word vectors and a few simple features."""
 
+    bibtex = references.GUHA
     Options = GuhaOptions
     options: GuhaOptions
     deterministic = True

@@ -9,7 +9,7 @@ from pydantic import Field
 
 import corefbench
 from corefbench import CorefbenchError, DocumentSystem, Environment, Resources
-from corefbench_systems import weights
+from corefbench_systems import references, weights
 from corefbench_systems.preloading import Preloaded
 
 OFFICIAL = "sapienzanlp/maverick-mes-ontonotes"
@@ -23,6 +23,7 @@ CORPORA = {
 class Maverick(Preloaded, DocumentSystem):
     """Maverick with its makers' weights."""
 
+    bibtex = references.MAVERICK
     environment = Environment(
         python="3.10",
         # With its other build, OpenBLAS warns of a hang whenever PyTorch has several threads.

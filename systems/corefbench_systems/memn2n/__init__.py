@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from corefbench import Options, Prediction, Question, Resources, Split, System
+from corefbench_systems import references
 from corefbench_systems.cache_folders import NUMBA
 from corefbench_systems.memn2n.options import HInitOptions, MaskOptions, MemN2NOptions, TanhOptions
 
@@ -11,6 +12,7 @@ from corefbench_systems.memn2n.options import HInitOptions, MaskOptions, MemN2NO
 class MemN2N(System):
     """An end-to-end memory network that answers "Who is she?" with a word."""
 
+    bibtex = references.MEMN2N
     Options: ClassVar[type[Options]] = MemN2NOptions
     options: MemN2NOptions
     seeds = 10

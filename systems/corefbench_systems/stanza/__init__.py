@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 import corefbench
 from corefbench import CorefbenchError, DocumentSystem, Environment, Resources
-from corefbench_systems import weights
+from corefbench_systems import references, weights
 from corefbench_systems.preloading import Preloaded
 
 _COREFUD = ("udcoref_xlm-roberta-lora", "CorefUD, which includes GUM, LitBank and AnCora")
@@ -24,6 +24,7 @@ PACKAGES = {
 class Stanza(Preloaded, DocumentSystem):
     """Stanza's coref processor with its makers' weights, for one of 13 languages."""
 
+    bibtex = references.STANZA
     environment = Environment(
         python="3.10",
         # With its other build, OpenBLAS warns of a hang whenever PyTorch has several threads.

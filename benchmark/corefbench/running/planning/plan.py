@@ -43,6 +43,8 @@ class Plan:
     datasets: list[PlannedDataset]
     failed_datasets: dict[str, str]
     """The error of each dataset plugin that crashed or hung."""
+    data_bibtex: dict[str, str]
+    """By dataset, for all that were loaded."""
     precision: Precision | None = None
 
 
@@ -71,12 +73,16 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
     ):
         raise unknown("baseline", settings.baseline, set(compared))
 
+    data_bibtex = {}
+
     def load(name: str, source: Source, splits: Sequence[str] | None, /, **fold: Any) -> Loaded:
         given, column = settings.set.get(name, {}) | fold, reading[name].word_column
         corpus = name if any(name in names for names in corpora.values()) else ""
-        return open_source(
+        loaded = open_source(
             source, given, name, splits, settings.timeout, column, settings.language, corpus
         )
+        data_bibtex[name] = loaded.bibtex
+        return loaded
 
     opened, failed = _open(settings, sources, load)
     training = _training(settings, sources, opened, load)
@@ -104,7 +110,7 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
         ]
     if settings.floors:
         systems += floors_beside(systems, datasets)
-    return Plan(systems, datasets, failed, precision)
+    return Plan(systems, datasets, failed, data_bibtex, precision)
 
 
 def _check_names(

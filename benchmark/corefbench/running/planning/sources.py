@@ -48,6 +48,7 @@ class Loaded:
     official_folds: Sequence[dict[str, Any]] = ()
     with_measures: registry.Source | None = None
     """The plugin, if it has measures of its own."""
+    bibtex: str = ""
 
     def split(self, name: str) -> Split:
         if name not in self.names:
@@ -161,4 +162,6 @@ def _load(dataset: Dataset, name: str, source: str, wanted: Sequence[str] | None
         "options": dataset.options.model_dump(mode="json"),
     }
     secrets = list(secrets_in(dataset.options.model_dump()))
-    return Loaded(name, source, about, secrets, names, splits, works, labels)
+    return Loaded(
+        name, source, about, secrets, names, splits, works, labels, bibtex=str(dataset.bibtex)
+    )

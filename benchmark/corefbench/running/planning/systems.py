@@ -178,6 +178,7 @@ def describe(
     record.candidates = bool(getattr(system, "needs_candidates", False))
     record.pretrained_on = str(system.pretrained_on)
     record.licence = str(system.licence)
+    record.bibtex = str(system.bibtex)
     record.deterministic = bool(system.deterministic)
     record.versions = declared.code.versions
     traits = Traits(

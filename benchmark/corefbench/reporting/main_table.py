@@ -1,0 +1,138 @@
+"""A paper's main table: MUC, B³, CEAF-e and their average, corpus by corpus."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from corefbench.reporting.blocks import (
+    FLOOR_MARK,
+    LEVEL_MARK,
+    WIN_MARK,
+    Inline,
+    Strong,
+    Table,
+    spread_text,
+)
+from corefbench.reporting.corpus import METRICS
+from corefbench.reporting.headline import FLOOR_ROLES, MACRO_AVERAGE
+from corefbench.reporting.run_notes import split_note
+from corefbench.scoring.caveats import caveats_of
+from corefbench.scoring.cell import Cell
+from corefbench.scoring.clusters import mean_of
+from corefbench.scoring.items import Items
+from corefbench.scoring.scores import Scores
+from corefbench.scoring.spread import Spread
+from corefbench.scoring.standing import Standing
+
+_METRICS = ("muc", "bcub", "ceafe")
+_PARTS = {"precision": "P", "recall": "R", "f1": "F1"}
+
+
+@dataclass(frozen=True)
+class _Row:
+    label: str
+    figures: list[float]
+    average: Spread
+    marks: list[str]
+    notes: list[str]
+    may_be_bold: bool
+
+
+def main_table(scores: Scores) -> Table | None:
+    """None if no system has the cluster metrics."""
+    groups = [(_title(i), [i], scores.standings(i, "conll")) for i in scores.datasets]
+    if scores.macro:
+        groups.append((MACRO_AVERAGE, scores.macro.corpora, scores.macro_standings()))
+    cells: list[list[Inline]] = []
+    rows: list[_Row] = []
+    for title, corpora, standings in groups:
+        for standing in standings:
+            found = list(_rows(scores, corpora, standing))
+            cells += [[title, row.label, *_figures(row, found)] for row in found]
+            rows += found
+    if not rows:
+        return None
+    parts = [f"{METRICS[metric]} {part}" for metric in _METRICS for part in _PARTS.values()]
+    header, notes = ["Corpus", "System", *parts, "CoNLL F1"], [row.notes for row in rows]
+    return Table("main", _caption(scores, rows), header, cells, 2, notes if any(notes) else ())
+
+
+def _title(items: Items) -> str:
+    return f"{items.name} (gold mentions)" if items.record.gold_mentions else items.name
+
+
+def _rows(scores: Scores, corpora: Sequence[Items], standing: Standing) -> Iterator[_Row]:
+    """The systems in the user's order, and the best floor. Over several corpora, their means."""
+    ranking, floor = standing.ranking, standing.floor
+    samples = {name: sample for name, sample in ranking.samples.items() if name in standing.systems}
+    if floor:
+        samples.setdefault(floor, standing.floors.samples[floor])
+    every = {(c.system.name, c.items.name): c for c in [*scores.cells.values(), *scores.aside]}
+    for name, sample in samples.items():
+        cells = [every[name, items.name] for items in corpora]
+        means = mean_of([{metric: cell.metrics[metric] for metric in _METRICS} for cell in cells])
+        ranked = name in standing.systems
+        yield _Row(
+            f"{name} {FLOOR_ROLES[0]}" if name == floor else name,
+            [means[metric][part] for metric in _METRICS for part in _PARTS],
+            Spread(sample.values.tolist()),
+            _marks(standing, name) if ranked else [],
+            _notes(scores, cells) if ranked else [],
+            may_be_bold=ranked and name not in standing.unproven and len(standing.systems) > 1,
+        )
+
+
+def _marks(standing: Standing, system: str) -> list[str]:
+    ranking = standing.ranking
+    if ranking.baseline:
+        wins = system in ranking.marked
+    else:
+        rivals = [ranking.test_of(other) for other in standing.systems[1:]]
+        beaten = [test is not None and test.significant for test in rivals]
+        wins = system == standing.systems[0] and bool(beaten) and all(beaten)
+    applies = {
+        WIN_MARK: wins,
+        LEVEL_MARK: system in ranking.level,
+        FLOOR_MARK: system in standing.unproven,
+    }
+    return [mark for mark, applied in applies.items() if applied]
+
+
+def _notes(scores: Scores, cells: Sequence[Cell]) -> list[str]:
+    notes = dict.fromkeys(caveat.note for cell in cells for caveat in caveats_of(cell, scores))
+    return ["the notes on its corpora apply"] if notes and cells[1:] else list(notes)
+
+
+def _figures(row: _Row, group: Sequence[_Row]) -> Iterator[Inline]:
+    """Bold goes by the printed figures, so that two that look the same are both bold."""
+    texts = [f"{figure:.1f}" for figure in row.figures]
+    texts.append(" ".join([spread_text(row.average), *row.marks]))
+    columns = zip(*([*other.figures, other.average.mean] for other in group), strict=True)
+    for text, own, column in zip(texts, [*row.figures, row.average.mean], columns, strict=True):
+        highest = round(own, 1) == round(max(column), 1)
+        yield Strong(text) if highest and row.may_be_bold else text
+
+
+def _caption(scores: Scores, rows: Sequence[_Row]) -> str:
+    record = scores.run.record
+    sentences = [
+        f"Precision, recall and F1 in percent ({scores.run.scoring}). CoNLL F1 is the average of "
+        "the three F1 scores.",
+        split_note(record),
+    ]
+    if any(row.average.per_seed[1:] for row in rows):
+        sentences.append("Scores are means over seeds, and ± is their standard deviation.")
+    if any(row.may_be_bold for row in rows):
+        sentences.append("Bold is the highest figure of a column, and is no test.")
+    meanings = {
+        WIN_MARK: f"is significantly above {record.baseline or 'every other system'}",
+        LEVEL_MARK: "cannot be told from the best system",
+        FLOOR_MARK: "does not significantly beat the best floor, and is never bold",
+    }
+    if used := [f"{m} {text}" for m, text in meanings.items() if any(m in r.marks for r in rows)]:
+        sentences.append(
+            f"A system with {'; one with '.join(used)} (paired tests of CoNLL F1 over documents "
+            "and seeds, with Holm's correction, at 5%)."
+        )
+    if any(row.label.endswith(FLOOR_ROLES[0]) for row in rows):
+        sentences.append("A floor is a rule that needs no training.")
+    return " ".join([*filter(None, sentences), f"Signature: {scores.run.scoring.signature}"])
