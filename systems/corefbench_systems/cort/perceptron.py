@@ -30,7 +30,7 @@ RELATION_SLOTS = np.array(
     ],
     np.uint32,
 )
-FIRST_TOKEN_DISTANCE, FIRST_FLAG = DISTANCE_MASK + 1, 2 * (DISTANCE_MASK + 1)
+FIRST_TOKENS, FIRST_FLAG = DISTANCE_MASK + 1, 2 * (DISTANCE_MASK + 1)
 COLUMNS = len(MENTION_FEATURES)
 MAX_FEATURES = 3 * (COLUMNS - 1) + len(FLAGS) + 2
 
@@ -96,9 +96,7 @@ def _plain_features(arcs: Arcs, anaphor: int, antecedent: int, room: _Room) -> i
         count += 3
     relations = arcs.relations[arcs.bounds[anaphor] + anaphor - 1 - antecedent]
     out[count] = relation_slots[relations >> SENTENCE_SHIFT & DISTANCE_MASK]
-    out[count + 1] = relation_slots[
-        FIRST_TOKEN_DISTANCE + (relations >> TOKEN_SHIFT & DISTANCE_MASK)
-    ]
+    out[count + 1] = relation_slots[FIRST_TOKENS + (relations >> TOKEN_SHIFT & DISTANCE_MASK)]
     count += 2
     for bit in range(len(FLAGS)):
         if relations >> bit & 1:
