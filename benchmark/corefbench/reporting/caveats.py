@@ -6,7 +6,7 @@ from dataclasses import replace
 from corefbench.reporting.blocks import Page, Table, count_text, listed, plain, system_label
 from corefbench.reporting.headline import FLOOR_ROLES
 from corefbench.reporting.run_notes import run_notes
-from corefbench.scoring.caveats import caveats_of
+from corefbench.scoring.caveats import Kind, caveats_of
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.items import Items
 from corefbench.scoring.scores import Scores
@@ -23,20 +23,31 @@ def warnings(scores: Scores) -> Iterator[str]:
         parts = [f"{d.name} to the first {d.items:,} of its {d.all_items:,}" for d in cut]
         yield f"The test items are cut by --limit, the same for every system: {', '.join(parts)}."
     for items in scores.datasets:
+        yield from _failed_floors(scores, items)
         yield from _seen(scores, items)
         for cell in scores.scored(items):
             yield from _lost(cell)
-        if exact := _having(scores, items, "gold_mentions"):
+        if exact := _having(scores, items, "maybe_gold_mentions"):
             yield (
                 f"On {items.name}, the mention precision of {listed(exact)} is exactly 100, which "
-                "suggests gold mentions. A score with gold mentions is not comparable with one "
-                "from a system that had to find them."
+                "suggests gold mentions. A score with gold mentions cannot be set beside one "
+                "from a system that had to find them. A file that was made with them is ranked "
+                f"apart by --mentions both --predictions NAME@{items.name}+gold=FILE."
             )
 
 
-def _having(scores: Scores, items: Items, kind: str) -> list[str]:
+def _having(scores: Scores, items: Items, kind: Kind) -> list[str]:
     cells = scores.scored(items)
     return [c.system.name for c in cells if any(x.kind == kind for x in caveats_of(c, scores))]
+
+
+def _failed_floors(scores: Scores, items: Items) -> Iterator[str]:
+    jobs = [c.problem for c in scores.aside if c.items is items and c.problem]
+    if failed := [job for job in jobs if job.status == "failed"]:
+        yield (
+            f"The floors on {items.name} lack {listed([job.system for job in failed])}, so the "
+            f"best may be too low. The first failure: {failed[0].error}"
+        )
 
 
 def _seen(scores: Scores, items: Items) -> Iterator[str]:

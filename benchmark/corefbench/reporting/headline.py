@@ -99,7 +99,10 @@ def score_text(scores: Scores, column: Column, system: SystemRecord) -> Inline:
 
 def _score(standing: Standing, system: str) -> Inline:
     text = ranked_text(standing.ranking, system)
-    return f"{plain(text)} {FLOOR_MARK}" if system in standing.unproven else text
+    if system in standing.unproven:
+        return f"{plain(text)} {FLOOR_MARK}"
+    lesser_floor = system in standing.floors.samples and system != standing.floor
+    return plain(text) if lesser_floor else text
 
 
 def _floor_rows(columns: Sequence[Column], candidates: bool) -> list[list[Inline]]:
@@ -125,7 +128,7 @@ def legend(scores: Scores, columns: Sequence[Column]) -> str:
             "that needs no training, and is then not bold."
         )
     elif any(s.floor_tests and s.ranking.testable for s in standings):
-        sentences.append("Every system that is no floor significantly beats the best floor.")
+        sentences.append("Each system that was tested against a floor beats it significantly.")
     if any(standing.candidates for standing in standings):
         sentences.append("† chooses among the annotated candidates, and is ranked apart.")
     return " ".join(sentences)

@@ -167,7 +167,7 @@ def _proven(standing: Standing, unit: str) -> str:
     if len(proven) == len(standing.systems):
         who = {1: "It", 2: "Both"}.get(len(proven), "All")
     if not tests[proven[0]].interval:
-        return f"{who} {'are' if proven[1:] else 'is'} above {floor}, but one text allows no test."
+        return f"{who} {'are' if proven[1:] else 'is'} above {floor}, untested on one text."
     return f"{who} {'beat' if proven[1:] else 'beats'} {floor}."
 
 

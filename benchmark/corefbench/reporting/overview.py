@@ -142,6 +142,13 @@ def caveats(scores: Scores) -> Iterator[str]:
     yield from _anchored(scores)
     if gold := [dataset.name for dataset in datasets if dataset.gold_mentions]:
         yield f"On {listed(gold)}, every system is given the gold mentions."
+    for items in filter(scores.scored, scores.datasets):
+        named, used = items.record.main_measure, scores.main_measure(items)
+        if named and named != used:
+            yield (
+                f"{items.name} names {named!r} as its main measure, but no system has such a "
+                f"score, so it goes by {scores.title(used)}."
+            )
     for dataset in datasets:
         if dataset.pooled:
             yield pooled_note(dataset.name, dataset.pooled)

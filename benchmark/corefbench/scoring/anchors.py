@@ -111,9 +111,8 @@ class Anchors:
         place: Place = verdict.choice
         if verdict.zero:
             place = mentions.zero_at.get(place, place)
-        if is_anchor(mentions.view, place):
-            return place, None
-        return place, self._item_at.get((id(mentions.view), place))
+        onward = self._item_at.get((id(mentions.view), place))
+        return place, None if onward is None or is_anchor(mentions.view, place) else onward
 
     def _is_right(self, index: int, end: Place | None) -> bool:
         """Links may end at a pronoun that no item asks about, such as "I"."""

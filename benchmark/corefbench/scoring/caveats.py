@@ -16,6 +16,7 @@ Kind = Literal[
     "maybe_seen_in_training",
     "far_lean",
     "gold_mentions",
+    "maybe_gold_mentions",
     "singletons",
 ]
 
@@ -45,8 +46,10 @@ def caveats_of(cell: Cell, scores: Scores) -> Iterator[Caveat]:
     lean = scores.leans(cell.items).get(cell.system.name)
     if lean and lean.significant and lean.difference < 0:
         yield Caveat("far_lean", "leans toward far distances")
+    if record.gold_mentions and not record.name.endswith("+gold"):
+        yield Caveat("gold_mentions", "given gold mentions")
     if _only_gold_mentions(cell):
-        yield Caveat("gold_mentions", "mention precision 100: gold mentions?")
+        yield Caveat("maybe_gold_mentions", "mention precision 100, as with gold mentions")
     if cell.clusters and unlike_the_key([cell]):
         has = "singletons" if singleton_shares(cell.clusters)[1] > STRAY else "no singletons"
         yield Caveat("singletons", f"{has}, unlike the key")

@@ -9,6 +9,7 @@ import pytest
 import corefbench
 from corefbench import Document, DocumentSystem, Prediction, System
 from corefbench_datasets.corpora.measures import GAPScores
+from corefbench_systems import floors
 
 BOOKS = 12
 SENTENCES = ["Ann met Bob in Rome near Pisa .", "She waved and she left .", "He saw his dog ."]
@@ -197,3 +198,14 @@ def test_a_datasets_own_main_measure_leads_and_outlives_its_code(tmp_path):
     results = run(tmp_path, datasets=Passages, systems=[Timid, Lump])
     assert "On Passages by our F1, " in lead(results)
     assert corefbench.report(results.folder).json == results.json
+
+
+def test_a_floor_that_failed_is_named_in_the_lead(tmp_path, monkeypatch):
+    def fail(self):
+        raise OSError("no parser")
+
+    for floor in (floors.Floor, floors.StringMatch):
+        monkeypatch.setattr(floor, "prepare", fail)
+    results = corefbench.run(datasets=Passages, systems=Lump, out=tmp_path, debug=True)
+    assert "lack random, recency, gender-recency, one-cluster and string-match" in lead(results)
+    assert not results.failed

@@ -66,7 +66,7 @@ def test_the_main_table_from_one_command(files, cli):
     flags = [word for entry in predictions for word in ("--predictions", entry)]
     done = cli("run", "--datasets", "corefud/", "--split", "dev", "--scoring", "crac", *flags)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("CoNLL F1 by corpus")
+    assert done.stdout.split("\n\n")[1].startswith("CoNLL F1 by corpus")
     results = json.loads(Path("reports/latest/results.json").read_text())
     assert " ".join(flags) in results["run"]["command"]
     base, ours = results["macro"]

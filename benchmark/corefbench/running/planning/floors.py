@@ -26,7 +26,11 @@ def floors_beside(
 
 
 def _telling(floor: PlannedSystem, dataset: PlannedDataset, candidates: bool) -> bool:
-    complete = dataset.test.split.complete
+    test, languages = dataset.test.split, floor.record.languages
+    if languages and not test.examples and not all(d.language for d in test.documents):
+        # A text without a pronoun of the floor's language is likely to be in another.
+        return False
+    complete = test.complete
     if floor.record.candidates:
         # Among all the earlier mentions of a text, chance is of interest only to those given them.
         return candidates or not complete
