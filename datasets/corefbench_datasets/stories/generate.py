@@ -1,6 +1,7 @@
 """Make the stories that a template describes."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import cycle, islice
 from typing import NamedTuple
 
@@ -30,18 +31,20 @@ class Draft(NamedTuple):
 
 def generate(template: Template, split: str) -> Iterator[Annotated]:
     """One split's stories. No plot is used twice, so no test story is a training story."""
-    plots = listed_plots(template)
+    plots = listed_plots(template, split)
     drafts = _drawn(template, split) if plots is None else _listed(template, split, plots)
     pronouns, _ = template.cast(split)
     fewest, most = template.plot.people
+    worded = lru_cache(maxsize=20_000, typed=True)(partial(_sentence, template))
     for number, (events, (person, _, place), kind) in enumerate(drafts, 1):
         ending = template.endings[kind]
-        sentences = [_sentence(template, event) for event in events]
+        sentences = list(map(worded, events))
         sentences.append(
             sentence(ending.sentence, person=person, place=place, pronoun=pronouns[person])
         )
-        movers = {event.person for event in events if isinstance(event, Move)}
-        slices = {"people": str(len(movers))} if fewest < most else {}
+        slices = {}
+        if fewest < most:
+            slices["people"] = str(len({e.person for e in events if isinstance(e, Move)}))
         answer = person if kind == "person" else place
         yield story(f"{split}-{number}", sentences, ending.question, answer, slices)
 
@@ -54,9 +57,9 @@ def _sentence(template: Template, event: Move | Filler) -> Sentence:
 
 def _listed(template: Template, split: str, plots: list[Plot]) -> Iterator[Draft]:
     draws = _draws(template, split)
-    part = plots[: template.train] if split == "train" else plots[template.train :]
-    for plot, kind in zip(part, cycle(template.endings)):
-        events = _with_fillers(template, plot, list(template.people), draws)
+    people = list(template.people)
+    for plot, kind in zip(plots, cycle(template.endings)):
+        events = _with_fillers(template, plot, people, draws)
         yield Draft(events, plot.moves[plot.asked], kind)
 
 

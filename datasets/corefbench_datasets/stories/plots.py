@@ -1,6 +1,7 @@
 """Who goes where. Everyone ends in a different place, so each ending has exactly one answer."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import permutations, product
 from math import perm
 from typing import NamedTuple
@@ -23,8 +24,8 @@ class Plot(NamedTuple):
     """The move that the ending is about, which is its person's last."""
 
 
-def listed_plots(template: Template) -> list[Plot] | None:
-    """For two people who move once: a sample of all plots, if they are enough and few enough."""
+def listed_plots(template: Template, split: str) -> list[Plot] | None:
+    """For two people who move once: a split of all plots, if they are enough and few enough."""
     words = (list(template.people), template.moves.places, template.moves.verbs)
     count = 2 * perm(len(words[0]), 2) * perm(len(words[1]), 2) * perm(len(words[2]), 2)
     wanted = template.train + template.test
@@ -32,10 +33,10 @@ def listed_plots(template: Template) -> list[Plot] | None:
         return None
     who, where, how = (permutations(choices, 2) for choices in words)
     every = list(product(who, where, how, range(2)))
-    return [
-        Plot(tuple(map(Move, people, verbs, places)), asked)
-        for people, places, verbs, asked in Draws(template.seed).sample(every, wanted)
-    ]
+    drawn = Draws(template.seed).sample(every, wanted)
+    part = drawn[: template.train] if split == "train" else drawn[template.train :]
+    move = cache(Move)
+    return [Plot(tuple(map(move, who, verbs, places)), asked) for who, places, verbs, asked in part]
 
 
 def draw_plot(

@@ -20,6 +20,7 @@ _span = lru_cache(maxsize=20_000)(Span)
 class Sentence(NamedTuple):
     text: str
     tokens: tuple[str, ...]
+    offsets: tuple[int, ...]
     mentions: tuple[tuple[str, int, int], ...]
     """The entity, or `ANAPHOR`, and the tokens of each mention."""
 
@@ -37,32 +38,36 @@ def sentence(pattern: str, **words: str) -> Sentence:
             entity = words[named[-1]] if named else ANAPHOR
             mentions.append((entity, start, len(TOKEN.findall(text))))
     text = text[0].upper() + text[1:]
-    return Sentence(text, tuple(TOKEN.findall(text)), tuple(mentions))
+    offsets = tuple(token.start() for token in TOKEN.finditer(text))
+    return Sentence(text, tuple(TOKEN.findall(text)), offsets, tuple(mentions))
 
 
 def story(
     id: str, sentences: Sequence[Sentence], question: str, answer: str, slices: Mapping[str, str]
 ) -> Annotated:
     """A story whose one annotated chain joins the anaphor to the entity `answer`."""
-    document = Document.from_sentences(
-        id, [s.tokens for s in sentences], " ".join([s.text for s in sentences]), language="en"
-    )
+    text = ""
+    tokens: list[str] = []
+    offsets: list[int] = []
+    starts = []
     chain: list[Span] = []
     rivals: list[Span] = []
-    for first, (_, _, mentions) in zip(document.sentence_starts, sentences, strict=True):
+    for own_text, own_tokens, own_offsets, mentions in sentences:
+        first, shift = len(tokens), len(text)
         for entity, start, end in mentions:
             span = _span(first + start, first + end)
             if entity == ANAPHOR:
                 anaphor = span
             (chain if entity in (answer, ANAPHOR) else rivals).append(span)
+        starts.append(first)
+        tokens += own_tokens
+        offsets += [shift + offset for offset in own_offsets]
+        text += f"{own_text} "
+    document = Document(id, text[:-1], tuple(tokens), tuple(offsets), tuple(starts), language="en")
     word = document.text_of(anaphor)
-    antecedent = chain[chain.index(anaphor) - 1]
-    gold = Gold(
-        tuple(chain),
-        tuple(rivals),
-        answer=document.tokens[antecedent.end - 1],
-        support=(document.sentence_of(antecedent.start), len(sentences) - 1),
-        slices={"pronoun": word.lower(), **slices},
-    )
+    start, end = chain[chain.index(anaphor) - 1]
+    support = document.sentence_of(start), len(sentences) - 1
+    labels = {"pronoun": word.lower(), **slices}
+    gold = Gold(tuple(chain), tuple(rivals), tokens[end - 1], support, labels)
     asked = Question(id, document, anaphor, question.replace("{anaphor}", word))
     return Annotated(document, (gold.chain,), (Example(asked, gold),))
