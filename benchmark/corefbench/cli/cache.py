@@ -16,10 +16,11 @@ from corefbench.plugins.isolation.environment import DOWNLOADS, ENVIRONMENTS
 from corefbench.plugins.registry import DATASETS, SYSTEMS, Registry
 from corefbench.running.workers.guard import IMPORT_SECONDS, call_plugin
 from corefbench.store.contents import HASHES
+from corefbench.store.figures import FIGURES
 from corefbench.store.jobs import STORE
 from corefbench.store.models import MODELS
 
-OWN = (STORE, MODELS, HASHES, ENVIRONMENTS)
+OWN = (STORE, MODELS, FIGURES, HASHES, ENVIRONMENTS)
 
 EXAMPLES = ("corefbench cache", "corefbench cache clear store models")
 

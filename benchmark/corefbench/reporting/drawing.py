@@ -1,22 +1,53 @@
-"""What all figures share: their style, and their two files."""
+"""What all figures share: their style, and their two files.
+
+matplotlib is imported only to draw, since a figure that was drawn before does not need it.
+"""
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-import matplotlib
-from matplotlib.figure import Figure
-from matplotlib.text import Text
+from functools import wraps
+from typing import TYPE_CHECKING, ParamSpec
 
 from corefbench.reporting.blocks import Drawing
+from corefbench.store import figures
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Arguments = ParamSpec("Arguments")
 
 # Okabe and Ito's colour-blind safe palette, without the yellow that is faint on white.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 
 
+def drawn_once(draw: Callable[Arguments, Drawing]) -> Callable[Arguments, Drawing]:
+    """For a figure that depends on its arguments alone. Drawing is much of a report's time."""
+
+    @wraps(draw)
+    def cached(*arguments: Arguments.args, **named: Arguments.kwargs) -> Drawing:
+        key = figures.key_of(draw.__qualname__, arguments, named)
+        if found := figures.find(key):
+            return Drawing(*found)
+        drawing = draw(*arguments, **named)
+        figures.keep(key, drawing.svg, drawing.pdf)
+        return drawing
+
+    return cached
+
+
+def new_figure(height: float) -> "Figure":
+    """Call it within `style`."""
+    from matplotlib.figure import Figure
+
+    return Figure((8, height), layout="constrained")
+
+
 @contextmanager
 def style() -> Iterator[None]:
+    import matplotlib
+
     settings = {
         "svg.fonttype": "none",
         "svg.hashsalt": "corefbench",
@@ -42,8 +73,10 @@ def fit(text: str, width: int = 32) -> str:
     return text if len(text) <= width else f"{text[: width - 12]}…{text[-11:]}"
 
 
-def saved(figure: Figure) -> Drawing:
+def saved(figure: "Figure") -> Drawing:
     """Call it within `style`."""
+    from matplotlib.text import Text
+
     svg, pdf = io.BytesIO(), io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     # The layout takes most of the time, and is done.

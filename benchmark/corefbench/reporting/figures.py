@@ -1,15 +1,16 @@
 """The report's figures of distance. No meaning rests on hue alone."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from corefbench.reporting.blocks import Drawing
-from corefbench.reporting.drawing import COLOURS, fit, saved, style
+from corefbench.reporting.drawing import COLOURS, drawn_once, fit, new_figure, saved, style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Estimate = tuple[float, tuple[float, float] | None]
 """A percentage, and its interval if it has one."""
@@ -24,6 +25,7 @@ _MOST_SHADES = 12
 """More bins than this cannot be told apart by shade, nor all be named along an axis."""
 
 
+@drawn_once
 def distance_bars(
     title: str, labels: Sequence[str], histograms: Sequence[tuple[str, NDArray[np.float64]]]
 ) -> Drawing:
@@ -36,12 +38,14 @@ def distance_bars(
 def _stacked_bars(
     title: str, labels: Sequence[str], names: Sequence[str], shares: NDArray[np.float64]
 ) -> Drawing:
+    from matplotlib import colormaps
+
     rows = np.arange(len(shares)) + 0.4 * (np.arange(len(shares)) > 0)
     distances = [label for label in labels if label not in _SPECIAL_BINS]
-    shades = matplotlib.colormaps["viridis"](np.linspace(0.1, 0.97, len(distances)))
+    shades = colormaps["viridis"](np.linspace(0.1, 0.97, len(distances)))
     legend_rows = -(-len(labels) // 8)
     with style():
-        figure = Figure((8, 1.3 + 0.25 * legend_rows + 0.32 * len(rows)), layout="constrained")
+        figure = new_figure(1.3 + 0.25 * legend_rows + 0.32 * len(rows))
         axes = figure.subplots()
         lefts = shares.cumsum(axis=1) - shares
         for column, label in enumerate(labels):
@@ -74,7 +78,7 @@ def _small_histograms(
     places = _places(labels)
     floors = -np.arange(len(shares))
     with style():
-        figure = Figure((8, 1.5 + 0.5 * len(shares)), layout="constrained")
+        figure = new_figure(1.5 + 0.5 * len(shares))
         axes = figure.subplots()
         # A step for each bar and a step of no height for each gap: one path draws a whole row.
         edges = np.column_stack([places - 0.43, places + 0.43]).ravel()
@@ -110,7 +114,7 @@ def _places(labels: Sequence[str]) -> NDArray[np.float64]:
     return np.array([special[x] if x in special else int(x.rstrip("+")) for x in labels], float)
 
 
-def _name_places(axes: Axes, labels: Sequence[str]) -> None:
+def _name_places(axes: "Axes", labels: Sequence[str]) -> None:
     """Name as many bins as there is room for, and always those that are not a plain number."""
     places = _places(labels)
     span = places[-1] - places[0]
@@ -121,6 +125,7 @@ def _name_places(axes: Axes, labels: Sequence[str]) -> None:
     axes.set_xticks(places[named], [labels[index] for index in named], fontsize=8.5)
 
 
+@drawn_once
 def accuracy_curves(
     title: str, counts: Mapping[str, int], curves: Mapping[str, Sequence[Estimate]]
 ) -> Drawing:
@@ -128,7 +133,7 @@ def accuracy_curves(
     labels, crowded = list(counts), len(counts) > 6
     with style():
         height = 4.2 + 0.08 * len(curves) if crowded else max(3.4, 1.0 + 0.24 * len(curves))
-        figure = Figure((8, height), layout="constrained")
+        figure = new_figure(height)
         axes = figure.subplots()
         lines = []
         # No line runs to a bin that is no distance.

@@ -1,25 +1,28 @@
 """The figure of the seeds' spread."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from corefbench.reporting.blocks import Drawing
-from corefbench.reporting.drawing import COLOURS, fit, saved, style
+from corefbench.reporting.drawing import COLOURS, drawn_once, fit, new_figure, saved, style
 from corefbench.scoring.statistics import Sample, interval
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _COLUMNS = 4
 
 
+@drawn_once
 def seed_strips(datasets: Mapping[str, tuple[str, Mapping[str, Sample]]]) -> Drawing:
     """A panel for each dataset, which has its measure's name and a sample for each system."""
     systems = list(dict.fromkeys(name for _, samples in datasets.values() for name in samples))
     rows = -(-len(datasets) // _COLUMNS)
     columns = -(-len(datasets) // rows)
     with style():
-        figure = Figure((8, rows * (0.9 + 0.42 * len(systems))), layout="constrained")
+        figure = new_figure(rows * (0.9 + 0.42 * len(systems)))
         for number, (dataset, (measure, samples)) in enumerate(datasets.items()):
             axes = figure.add_subplot(rows, columns, number + 1)
             _panel(axes, {systems.index(name): sample for name, sample in samples.items()})
@@ -31,7 +34,7 @@ def seed_strips(datasets: Mapping[str, tuple[str, Mapping[str, Sample]]]) -> Dra
         return saved(figure)
 
 
-def _panel(axes: Axes, rows: Mapping[int, Sample]) -> None:
+def _panel(axes: "Axes", rows: Mapping[int, Sample]) -> None:
     scores = np.concatenate([sample.values for sample in rows.values()])
     # Each seed has a height of its own, so that equal scores do not hide each other.
     heights = [row + np.linspace(-0.33, 0.1, len(sample.values)) for row, sample in rows.items()]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from corefbench.reporting.blocks import Block, Figure, Heading, Paragraph, Table, listed
+from corefbench.reporting.seed_figure import seed_strips
 from corefbench.scoring.collapse import collapsed, doubtful
 from corefbench.scoring.precision import reached
 from corefbench.scoring.scores import Scores
@@ -74,9 +75,6 @@ def _seeded(scores: Scores) -> dict[str, tuple[str, dict[str, Sample]]]:
 
 
 def section(scores: Scores) -> Iterator[Block]:
-    # The terminal's summary has the notes, and should not wait for matplotlib.
-    from corefbench.reporting.seed_figure import seed_strips
-
     if not (seeded := _seeded(scores)):
         return
     yield Heading(2, "Seeds")
