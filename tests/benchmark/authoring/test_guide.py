@@ -7,7 +7,8 @@ from pathlib import Path
 import corefbench
 from corefbench.plugins.base import BaseSystem
 
-GUIDE = (Path(__file__).parents[3] / "docs" / "plugins.md").read_text()
+PAGES = ("plugins.md", "own-dataset.md", "plugin-api.md")
+GUIDE = "".join((Path(__file__).parents[3] / "docs" / page).read_text() for page in PAGES)
 
 
 def test_the_guides_examples_run(cli, workspace):
