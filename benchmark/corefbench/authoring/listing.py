@@ -9,7 +9,7 @@ from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, Dataset, Plugin
 from corefbench.plugins.registry import DATASETS, SYSTEMS, Registry, summary
 from corefbench.plugins.secrets import Secrets, secrets_in
-from corefbench.running.settings import read_suite, suite_names
+from corefbench.running.settings import SUITES, read_suite, suite_names
 from corefbench.running.workers.guard import IMPORT_SECONDS, call_plugin
 
 
@@ -27,7 +27,9 @@ def listing() -> str:
 
 
 def describe(name: str) -> str:
-    """One system or dataset, with its options."""
+    """One system or dataset with its options, or a suite's file."""
+    if name in suite_names() and name not in (*SYSTEMS.names(), *DATASETS.names()):
+        return (SUITES / f"{name}.toml").read_text(encoding="utf-8").rstrip()
     registry: Registry[Any] = DATASETS if name in DATASETS.names() else SYSTEMS
     return call_plugin(registry, name, partial(_page, registry, name), IMPORT_SECONDS)
 

@@ -103,8 +103,8 @@ def _command() -> int:
     log = logging.getLogger("corefbench")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
+    named = [name for name in COMMANDS if [name] == sys.argv[1:2]]
     try:
-        named = [name for name in COMMANDS if [name] == sys.argv[1:2]]
         app = application(named or COMMANDS)
         status = app(sys.argv[1:] or ["--help"], prog_name="corefbench", standalone_mode=False)
         sys.stdout.flush()
@@ -112,6 +112,8 @@ def _command() -> int:
         from corefbench.plugins.secrets import Secrets, secrets_in
 
         message = error.format_message() if hasattr(error, "format_message") else error
+        if isinstance(error, typer.TyperException):
+            message = f"{message} See: {' '.join(['corefbench', *named, '--help'])}"
         secrets = Secrets(secrets_in(sys.argv))
         print(f"corefbench: {secrets.hide(str(message))}", file=sys.stderr)
         status = 2

@@ -12,7 +12,8 @@ EXAMPLES = (
 
 def list_(
     name: Annotated[
-        str | None, Argument(help="A system, a dataset or a system's .py file: show its options.")
+        str | None,
+        Argument(help="A system, dataset, suite or system's .py file: show its options."),
     ] = None,
 ) -> None:
     """List the systems, datasets and suites, and what each needs."""

@@ -122,7 +122,7 @@ def _caption(scores: Scores, rows: Sequence[_Row]) -> str:
     if any(row.average.per_seed[1:] for row in rows):
         sentences.append("Scores are means over seeds, and ± is their standard deviation.")
     if any(row.may_be_bold for row in rows):
-        sentences.append("Bold is the highest figure of a column, and is no test.")
+        sentences.append("Bold is the highest figure of a column, whether significant or not.")
     meanings = {
         WIN_MARK: f"is significantly above {record.baseline or 'every other system'}",
         LEVEL_MARK: "cannot be told from the best system",

@@ -180,8 +180,8 @@ def _anchored(scores: Scores) -> Iterator[str]:
     ]
     if parts:
         yield (
-            "By anchored accuracy, the nearest earlier mention in an anaphor's cluster that is no "
-            "pronoun must be right. It leaves out the items whose gold chain has none: "
+            "Anchored accuracy skips pronouns: the nearest earlier name or noun phrase in an "
+            "anaphor's cluster must be right. It leaves out the items whose gold chain has none: "
             f"{listed(parts)}."
         )
 

@@ -12,7 +12,7 @@ def split_note(record: RunRecord) -> str:
     if split == "test":
         return ""
     name = "development" if split == "dev" else split
-    note = f"These scores are on the {name} split (--split {split}), and are no test results."
+    note = f"These scores are on the {name} split (--split {split}), and are not test results."
     if held_out := [dataset.name for dataset in record.datasets if dataset.held_out]:
         note += f" For {listed(held_out)}, that is the last tenth of the training split."
     return note

@@ -1,11 +1,12 @@
 """What `run` prints in the terminal."""
 
+import sys
 from collections.abc import Iterable
 
 from tabulate import tabulate
 
 from corefbench.reporting import corpus, cost, lead, overview
-from corefbench.reporting.blocks import Paragraph, Table, Text, plain
+from corefbench.reporting.blocks import Paragraph, Strong, Table, Text, plain
 from corefbench.reporting.caveats import warnings
 from corefbench.reporting.run_notes import split_note
 from corefbench.scoring.scores import Scores
@@ -58,11 +59,18 @@ def captioned(table: Table) -> str:
 
 def table_text(table: Table) -> str:
     return tabulate(
-        [[line_text(cell) for cell in row] for row in table.rows],
+        [[_cell_text(cell) for cell in row] for row in table.rows],
         # "DATASET: MEASURE" on one line would make the table too wide.
         [line_text(name).replace(": ", "\n") for name in table.header],
         disable_numparse=True,
     )
+
+
+def _cell_text(cell: Text) -> str:
+    """The captions say what bold means, so a terminal shows it."""
+    if isinstance(cell, Strong) and sys.stdout.isatty():
+        return f"\x1b[1m{line_text(cell)}\x1b[0m"
+    return line_text(cell)
 
 
 def line_text(text: Text) -> str:

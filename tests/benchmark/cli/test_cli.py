@@ -3,6 +3,10 @@ import shlex
 
 import pytest
 
+from corefbench.authoring.listing import describe
+from corefbench.reporting.blocks import Strong, Table
+from corefbench.reporting.terminal import table_text
+
 
 def test_the_main_job_in_small(cli, workspace):
     arguments = ["--systems", "memn2n,cort-like", "--datasets", "ds3", "--seeds", 1]
@@ -28,6 +32,7 @@ def test_the_main_job_in_small(cli, workspace):
     [
         ("run --systems memn2m", "did you mean 'memn2n'"),
         ("run --systems memn2n --datasets DS1", "did you mean 'ds1'"),
+        ("score key.conll", "See: corefbench score --help"),
         ("run papr", "did you mean 'paper'"),
         ("run --systems memn2n --set memn2n.hop=2", "did you mean 'hops'"),
         ("run --systems memn2n --set memnn.hops=2", "did you mean 'memn2n'"),
@@ -75,6 +80,17 @@ def test_a_suite_file(cli, plugin, workspace):
     assert cli("run", "suite.toml", "--systems", "say.py").returncode == 0
     (workspace / "suite.toml").write_text("sistems = []")
     assert "suite.toml: unknown setting 'sistems'; did you mean" in cli("run", "suite.toml").stderr
+
+
+def test_list_shows_a_suites_settings():
+    assert 'train_on = "litbank"' in describe("real")
+
+
+def test_a_terminal_shows_bold_and_a_pipe_does_not(capsys, monkeypatch):
+    table = Table("t", "", ["System", "Score"], [["a", Strong("9.0")], ["b", "1.0"]])
+    piped = table_text(table)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert table_text(table) == piped.replace("9.0", "\x1b[1m9.0\x1b[0m") != piped
 
 
 def test_list_imports_no_heavy_library(cli):
