@@ -1,9 +1,8 @@
-"""Measure what `report.html` costs to write and to open, for a run of the `paper` suite's size.
+"""Measure what `report.html` costs to write and to open, for a finished run.
 
-    python benchmark/speed/explorer.py [FOLDER]
+    python benchmark/speed/explorer.py FOLDER
 
-Without a run's folder, it makes one with systems that guess, which takes about a minute. It needs
-`chromium`. The exit status is 1 if the page takes more than 2 s to open or to show its items.
+It needs `chromium`. The exit status is 1 if a view takes more than 2 CPU seconds to open.
 """
 
 import argparse
@@ -16,37 +15,13 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-import corefbench
 from corefbench.reporting.explorer.page import render
 from corefbench.reporting.report import report_pages
 from corefbench.scoring.scores import score_run
 from corefbench.store.folder import read_run
 
 TARGET_SECONDS = 2
-# Random choices and weights compress worse than a trained system's, so the file is no smaller.
-_GUESSER = """
-import numpy as np
-from corefbench import Prediction, System
-
-class Guesser(System):
-    seeds = 10
-
-    def predict(self, questions):
-        random = np.random.default_rng(self.seed)
-        for question in questions:
-            slots = len(question.document.sentence_starts) + 1
-            token = int(random.integers(question.anaphor.start))
-            hops = random.dirichlet([1] * slots, 3).tolist() if self.seed == 0 else None
-            yield Prediction(antecedent=(token, token + 1), attention=hops)
-"""
 _PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
-
-
-def make_run(scratch: Path) -> Path:
-    (scratch / "guesser.py").write_text(_GUESSER)
-    systems = [f"guesser-{n}={scratch / 'guesser.py'}" for n in range(5)]
-    systems += [f"recency-{n}=recency" for n in range(5)]
-    return corefbench.run(systems=systems, floors=False, workers=1, out=scratch / "run").folder
 
 
 def write(folder: Path, file: Path) -> None:
@@ -82,20 +57,21 @@ def opening_seconds(file: Path, fragment: str, ready: str) -> tuple[float, float
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     with tempfile.TemporaryDirectory() as scratch:
         file, bare = Path(scratch, "report.html"), Path(scratch, "bare.html")
-        write(folder or make_run(Path(scratch)), file)
+        write(folder, file)
         bare.write_text("<h1>One line</h1>")
         floor, _ = opening_seconds(bare, "", "h1")
         times = {
             "the report": opening_seconds(file, "", "h1"),
             "the items": opening_seconds(file, "#items", "article"),
+            "a document": opening_seconds(file, "#documents", "#columns .line"),
         }
     for name, (wall, cpu) in times.items():
         print(f"open {name}: {wall:.2f} s, {wall / floor:.1f} times a bare page; {cpu:.2f} CPU s")
-    return int(max(wall for wall, _ in times.values()) > TARGET_SECONDS)
+    return int(max(cpu for _, cpu in times.values()) > TARGET_SECONDS)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,9 @@ class Novel(Dataset):
         text = "The mayor of Rome met Ann. He thanked her. The city loved him and the dog"
         chains = [[(0, 4), (7, 8), (14, 15)], [(3, 4), (11, 13)], [(5, 6), (9, 10)], [(16, 18)]]
         yield annotate(document("mayor", text), chains)
-        yield annotate(document("refused", "Bo left. He ran"), [[(0, 1), (3, 4)]])
+        yield annotate(
+            document("refused", "Bo met Al. He ran and he fell"), [[(0, 1), (4, 5), (7, 8)]]
+        )
         # Three pages. Each sentence has ten tokens, and Ann is in every hundredth.
         lines = [
             f"{'Ann' if n % 100 == 0 else 'Rain'} fell on day {n} of the year here"

@@ -126,7 +126,7 @@ def test_the_arrow_keys_move_among_mentions_and_along_a_chain(corpora, opened):
         for key, word, sentence in [("ArrowDown", "Ann", 301), ("End", "She", 701)]:
             press(key)
             expect_chosen(page, f"“{word}”, sentence {sentence}")
-            expect(page.locator(".side-0 .chosen > button")).to_be_focused()
+            expect(page.locator(".side-0 .chosen > [role=button]")).to_be_focused()
         press("Tab")
         expect(page.get_by_role("button", name="“She”, chains: s2, split entity")).to_be_focused()
         press("ArrowLeft")

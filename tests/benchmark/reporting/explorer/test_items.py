@@ -113,8 +113,7 @@ def test_errors_in_one_seed_are_found_with_their_replies(stories, opened):
         card.get_by_label("Answers with seed").press("ArrowUp")
         expect(card.locator("pre")).to_have_text(f"{failed[0]} with seed 1")
         expect(card.get_by_label("Answers with seed")).to_be_focused()
-        page.get_by_text("By seed").press("Enter")
-        page.get_by_role("link", name="seed 2: 30").click()
+        page.get_by_role("link", name="30 in seed 2").click()
         expect(page.locator("#count")).to_have_text("30 of 90 items, with seed 2")
 
 
@@ -218,6 +217,16 @@ def test_a_card_shows_the_predicted_chain_and_its_rivals(corpora, opened):
         expect(answer.locator(".mentions > *")).to_have_text(chain)
         rivals = "Rivals: “The mayor of Rome” (2 mentions), “the dog”"
         expect(answer.locator(".rivals")).to_have_text(rivals)
+
+
+def test_a_right_link_to_a_wrongly_linked_pronoun_is_shown_as_not_anchored(corpora, opened):
+    with opened(corpora, "#items?dataset=novel") as page:
+        field(page, "outcome").select_option("correct, not anchored")
+        expect_items(page, ["refused:7"])
+        expect(page.locator(".answers .right")).to_contain_text(
+            "“He”, same sentence. It is not anch"
+        )
+        expect(page.locator(".answers .wrong .said")).to_have_text("too long")
 
 
 def test_a_zero_is_marked_in_its_own_place(corpora, opened):

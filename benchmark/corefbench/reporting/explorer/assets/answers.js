@@ -6,7 +6,8 @@ const MOST_ENTITIES = 4;
 const UNANCHORED = ". It is not anchored: its chain does not lead back to a right name or noun.";
 
 /** A to Z, and then AA. */
-const letter = (index) => (index < 26 ? "" : letter(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
+const letter = (index) =>
+  (index < 26 ? "" : letter(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
 
 /** What the annotation says of the places in an item's document. */
 function annotationOf(data, item) {
@@ -50,7 +51,8 @@ async function answersTo(data, seed, item) {
     const unanchored = isUnanchored(system, seed, item);
     answers.push({ system, verdict, chain, reply, unanchored, choice: choiceOf(verdict, item, clusters) });
   }
-  const key = (one) => JSON.stringify([one.verdict.outcome, one.choice ?? one.verdict.said, one.chain, one.unanchored]);
+  const key = (one) =>
+    JSON.stringify([one.verdict.outcome, one.choice ?? one.verdict.said, one.chain, one.unanchored]);
   const rank = (row) => (row.verdict.outcome === "correct" ? -1 : (row.choice?.[0] ?? 1e9));
   return [...Map.groupBy(answers, key).values()]
     .map((same) => ({ ...same[0], same, systems: same.map((answer) => answer.system) }))
@@ -78,8 +80,17 @@ function saidIn({ verdict, choice, chain, number }, annotation) {
   if (verdict.outcome === "merged") {
     const names = (role) => joined(chain.filter((place) => roleOf(place) === role).map(name), ", ");
     const rivals = verdict.rivals > 1 ? "rivals" : "rival";
-    return ["chained to ", names("own"), `, but also to the ${rivals} `, names("rival"), ". The nearest is ", nearest];
+    return [
+      "chained to ",
+      names("own"),
+      `, but also to the ${rivals} `,
+      names("rival"),
+      ". The nearest is ",
+      nearest,
+    ];
   }
+  if (verdict.outcome === "correct" && !item.antecedent)
+    return [nearest, "; it is none of the candidates either"];
   if (roleOf(choice) === "unknown") return [nearest, `; it is ${unknownText(item)}`];
   const entity = item.source.complete && roleOf(choice) === "rival" && entityOf(choice);
   const renamed = entity && keyOf(entity.name) !== keyOf(choice);
@@ -89,7 +100,12 @@ function saidIn({ verdict, choice, chain, number }, annotation) {
 /** The mentions of a predicted chain near the anaphor, and what all of a long chain consists of. */
 function predictedChain({ chain }, annotation) {
   const { item, name, roleOf, entityOf } = annotation;
-  const roles = { anaphor: "the anaphor", own: "of the anaphor's entity", rival: "a rival", unknown: unknownText(item) };
+  const roles = {
+    anaphor: "the anaphor",
+    own: "of the anaphor's entity",
+    rival: "a rival",
+    unknown: unknownText(item),
+  };
   const draw = (place) =>
     Object.assign(element("span", `is-${roleOf(place)}`, name(place)), { title: roles[roleOf(place)] });
   const at = chain.findIndex((place) => roleOf(place) === "anaphor");
@@ -105,13 +121,16 @@ function predictedChain({ chain }, annotation) {
     .slice(0, MOST_ENTITIES)
     .map(([place, { length }]) => [name(place), length > 1 && ` (${numeral(length)} mentions)`]);
   const more = entities.length - MOST_ENTITIES;
-  const hidden = item.source.complete || chain.length > MOST_MENTIONS;
+  const named = item.source.complete || chain.length > MOST_MENTIONS;
   return element(
     "div",
     "predicted",
-    `Chained to the anaphor: ${shares.filter(Boolean).join(", ")}.`,
+    chain.length > 2 && `Chained to the anaphor: ${shares.filter(Boolean).join(", ")}.`,
     around(chain, at, MOST_MENTIONS, draw),
-    hidden && rivals.length && element("div", "rivals", "Rivals: ", joined(rivals, ", "), more > 0 && ` and ${more} more`),
+    named &&
+      chain.length > 2 &&
+      rivals.length &&
+      element("div", "rivals", "Rivals: ", joined(rivals, ", "), more > 0 && ` and ${more} more`),
   );
 }
 

@@ -14,12 +14,19 @@ function buildItemForm(data) {
   control("seed").parentElement.hidden = seedsOf(data.systems).length < 2;
   for (const name of ["system", "right", "wrong"]) offer(control(name), names, "any");
   for (const name of ["gold", "predicted"]) {
-    offer(control(name), data.bins.filter((bin) => bin !== NEVER[name]), "any");
+    offer(
+      control(name),
+      data.bins.filter((bin) => bin !== NEVER[name]),
+      "any",
+    );
     offer(control(`${name}-to`), data.bins.filter(isDistance), "–");
   }
   offer(control("attention"), attending, "automatic");
   control("attention").parentElement.hidden = attending.length < 2;
-  const slices = Map.groupBy(data.items.flatMap((item) => Object.entries(item.slices)), (s) => s[0]);
+  const slices = Map.groupBy(
+    data.items.flatMap((item) => Object.entries(item.slices)),
+    (s) => s[0],
+  );
   const selects = [...slices].map(([label, pairs]) => {
     const select = Object.assign(element("select"), { name: `by-${label}` });
     offer(select, [...new Set(pairs.map((pair) => pair[1]))].filter(Boolean).sort(), "any");
@@ -58,7 +65,9 @@ async function showItems(query) {
   for (const entry of byId("item-key").querySelectorAll("[data-for]")) {
     entry.hidden = !byId("cards").querySelector(entry.dataset.for);
   }
-  showPager(byId("pager"), page, pages, (target) => goToItems(changed(query, { page: target })).then(focusItems));
+  showPager(byId("pager"), page, pages, (target) =>
+    goToItems(changed(query, { page: target })).then(focusItems),
+  );
   itemView.shown = String(query);
 }
 
@@ -71,7 +80,11 @@ function itemNotes({ ofAnswers, involved, bySeed, attending }, query, filters) {
     filters.get("system") && !asked && "Choose an outcome or a predicted distance to filter by that system.",
     attending && `Attention is that of ${attending.name}.`,
     // With unequal numbers of seeds, a seed that stands in would weigh on the mean.
-    sizes.size === 1 && seedNote(bySeed.map((items) => items.length), hrefOf),
+    sizes.size === 1 &&
+      seedNote(
+        bySeed.map((items) => items.length),
+        hrefOf,
+      ),
   ];
 }
 

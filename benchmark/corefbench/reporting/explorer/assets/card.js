@@ -17,20 +17,28 @@ async function card(view, item, seeds, seed = seeds[0]) {
 
   // The marks of several chains at once could not be told apart.
   const chained = rows.filter((row) => row.chain.length > 1);
-  const interest = (row) => 2 * row.systems.some((system) => named.has(system)) + (row.verdict.outcome !== "correct");
+  const interest = (row) =>
+    2 * row.systems.some((system) => named.has(system)) + (row.verdict.outcome !== "correct");
   const text = element("div");
-  const buttons = new Map(chained.map((row) => [row, button("small", () => mark(row), "Mark its chain")]));
+  const buttons = new Map(chained.map((row) => [row, button("small", () => toggle(row), "Mark its chain")]));
+  const toggle = (row) => mark(buttons.get(row).ariaPressed === "true" ? null : row);
   const mark = (marked) => {
     for (const [row, control] of buttons) control.ariaPressed = String(row === marked);
     const whole = text.querySelector(".whole")?.ariaExpanded === "true";
-    text.replaceChildren(...textPanel(annotation, marksOf(annotation, choices, marked, pattern), hops, whole));
+    text.replaceChildren(
+      ...textPanel(annotation, marksOf(annotation, choices, marked, pattern), hops, whole),
+    );
   };
   mark(chained.toSorted((a, b) => interest(b) - interest(a))[0]);
 
-  const answers = rows.map((row) => answerRow(view, seed, row, annotation, chained.length > 1 && buttons.get(row)));
+  const answers = rows.map((row) =>
+    answerRow(view, seed, row, annotation, rows.length > 1 && buttons.get(row)),
+  );
   const several = seedsOf(data.systems).length > 1;
   const own = address("items", { dataset: data.name, item: item.id, seed: several ? seed : null });
-  const id = Object.assign(link(own, element("bdi", "id", withHits(item.id, pattern))), { title: "Link to this item" });
+  const id = Object.assign(link(own, element("bdi", "id", withHits(item.id, pattern))), {
+    title: "Link to this item",
+  });
   const title = element("h2", "", element("bdi", "", withHits(item.question, pattern)), id);
   const side = element("div", "", several && seedChooser(view, item, seeds, seed));
   side.append(element("ul", "answers", goldAnswer(annotation), answers));
@@ -66,7 +74,12 @@ function marksOf({ item, passage, chain, letters, roleOf }, choices, marked, pat
     { place: item.anaphor, kind: "anaphor", needed: true },
     ...(item.antecedent ? [{ place: item.antecedent, kind: "gold", needed: true }] : []),
     ...nearest(members("rival").map((place) => ({ place, kind: "member rival" }))),
-    ...item.candidates.map((place) => ({ place, kind: "named", label: letters.get(keyOf(place)), needed: letters.size < 5 })),
+    ...item.candidates.map((place) => ({
+      place,
+      kind: "named",
+      label: letters.get(keyOf(place)),
+      needed: letters.size < 5,
+    })),
     ...choices.map((place, index) => ({ place, kind: "choice", label: index + 1, needed: true, choices })),
     ...[...members("own"), ...members("unknown")].map((place) => ({ place, kind: "member" })),
     ...chain.filter((place) => !main.includes(keyOf(place))).map((place) => ({ place, kind: "chain" })),
@@ -93,7 +106,14 @@ function textPanel(annotation, marks, hops, whole) {
   const toggle = button("small whole", null, "Whole text");
   const draw = (all) => {
     toggle.ariaExpanded = String(all);
-    text.replaceChildren(sentences(passage, bySentence, hops, excerpt.map((on) => on || all)));
+    text.replaceChildren(
+      sentences(
+        passage,
+        bySentence,
+        hops,
+        excerpt.map((on) => on || all),
+      ),
+    );
     text.classList.toggle("long", all);
   };
   const centre = () => {
@@ -113,7 +133,15 @@ function sentences(passage, bySentence, hops, shown) {
   const body = element("tbody");
   const row = (className, number, content, from, to) => {
     const text = Object.assign(element("td", "words", content), { dir: "auto" });
-    body.append(element("tr", className, element("th", "", number), text, hops.map((hop) => weight(hop, from, to))));
+    body.append(
+      element(
+        "tr",
+        className,
+        element("th", "", number),
+        text,
+        hops.map((hop) => weight(hop, from, to)),
+      ),
+    );
   };
   const size = shown.length;
   const largest = hops.length ? " (largest weight)" : "";

@@ -76,15 +76,18 @@ const FLAGS = {
 
 /** The button that names a mention's chain, and then its flags. */
 function labelOf(passage, side, mention, { kind, type }) {
-  const errors = mention.errors.filter((error) => (!kind || error.kind === kind) && (!type || error.type === type));
+  const errors = mention.errors.filter(
+    (error) => (!kind || error.kind === kind) && (!type || error.type === type),
+  );
   const flags = errors.map((error) => tag(FLAGS[error.kind], "flag"));
   if (mention.outcome && !kind && !type) flags.push(tag("✗", "flag item"));
   if (mention.letter) flags.unshift(tag(mention.letter, "candidate"));
-  const name = mention.chain?.label ?? (mention.rival ? "rival" : "–");
-  const control = Object.assign(tag(name, "label", "button"), { type: "button", tabIndex: -1 });
+  const name = entityLabel(mention) ?? "–";
+  // A real button would let a line break between a word and its label.
+  const control = Object.assign(tag(name, "label"), { role: "button", tabIndex: -1 });
   const said = [
     passage.quote(mention.place),
-    `${side.name}: ${mention.chain?.label ?? (mention.rival ? "a rival" : "in no chain")}`,
+    `${side.name}: ${entityLabel(mention) ?? "in no chain"}`,
     ...mention.errors.map((error) => error.kind),
     ...(mention.outcome ? [`item: ${mention.outcome}`] : []),
   ];
@@ -103,10 +106,17 @@ function markChosen(sides, drawn, key) {
         box.classList.toggle("chosen", mention === chosen);
         box.classList.toggle("in-chain", inChain);
       }
-      if (control) controls.push([mention, Object.assign(control, { tabIndex: -1, ariaPressed: String(mention === chosen) })]);
+      if (control)
+        controls.push([
+          mention,
+          Object.assign(control, { tabIndex: -1, ariaPressed: String(mention === chosen) }),
+        ]);
     }
     const start = parseFloat(key);
-    const stop = controls.find(([m]) => m === chosen) ?? controls.find(([m]) => !(m.place[0] < start)) ?? controls.at(-1);
+    const stop =
+      controls.find(([m]) => m === chosen) ??
+      controls.find(([m]) => !(m.place[0] < start)) ??
+      controls.at(-1);
     if (stop) stop[1].tabIndex = 0;
   }
 }

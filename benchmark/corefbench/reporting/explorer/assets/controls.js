@@ -80,10 +80,17 @@ function showPager(pager, page, pages, turnTo) {
     event.preventDefault();
     turnTo(clamp(parseInt(field.value) || page, 1, pages));
   };
-  for (const [name, target] of Object.entries({ first: 1, previous: page - 1, next: page + 1, last: pages })) {
+  for (const [name, target] of Object.entries({
+    first: 1,
+    previous: page - 1,
+    next: page + 1,
+    last: pages,
+  })) {
     enable(pager.elements[name], target >= 1 && target <= pages && target !== page, () => turnTo(target));
   }
 }
+
+const SEEDS_IN_A_LINE = 3;
 
 /** Ties a count for each seed to the report's counts, which are means. */
 function seedNote(counts, hrefOf) {
@@ -92,9 +99,10 @@ function seedNote(counts, hrefOf) {
   const said = `The report gives means: over ${counts.length} seeds this count is ${numeral(mean)}.`;
   const seeds = [...counts.keys()].filter((seed) => counts[seed]);
   if (!seeds.length) return said;
-  const links = seeds.map((seed) => link(hrefOf(seed), `seed ${seed}: ${numeral(counts[seed])}`));
-  const rest = seeds.length < counts.length ? ", and none in the others" : "";
-  return [said, element("details", "by-seed", element("summary", "", "By seed"), joined(links, ", "), rest)];
+  const links = seeds.map((seed) => link(hrefOf(seed), `${numeral(counts[seed])} in seed ${seed}`));
+  const list = [joined(links, ", "), seeds.length < counts.length ? ", and none in the others." : "."];
+  if (seeds.length <= SEEDS_IN_A_LINE) return [said, " It is ", list];
+  return [said, element("details", "", element("summary", "", "By seed"), list)];
 }
 
 function rawReply(system, reply) {

@@ -19,7 +19,9 @@ function placeIn(source, key) {
   const place = [Number(start), end ? Number(end) : null];
   const size = source.lengths.length;
   if (isZero(place)) return size && place[0] > -1 && place[0] < size ? place : null;
-  return Number.isInteger(place[1]) && 0 <= place[0] && place[0] < place[1] && place[1] <= size ? place : null;
+  return Number.isInteger(place[1]) && 0 <= place[0] && place[0] < place[1] && place[1] <= size
+    ? place
+    : null;
 }
 
 /** The systems, the seed and the filters of an address, and the stops that they give. */
@@ -28,13 +30,26 @@ async function loadChoices(data, query) {
   const among = (values, name) => (values.includes(query.get(name)) ? query.get(name) : "");
   const system = named("system") ?? data.systems[0];
   const pattern = searchPattern(query.get("text") ?? "");
-  const filters = { kind: among(data.kinds, "kind"), type: among(data.types, "type"), pattern };
+  const hasErrors = system.perDocument.some(Boolean);
+  const [kinds, types] = hasErrors ? [data.kinds, data.types] : [[], []];
+  const filters = { kind: among(kinds, "kind"), type: among(types, "type"), pattern };
   const bySeed = [];
-  for (const seed of pattern ? [0] : seedsOf([system])) bySeed.push(await stopsOf(data, system, seed, filters));
+  for (const seed of pattern ? [0] : seedsOf([system]))
+    bySeed.push(await stopsOf(data, system, seed, filters));
   const counts = bySeed.map(({ stops }) => stops.length);
   // A count in a table is a mean, so its errors may all be in a later seed.
-  const seed = Number(among(seedsOf(data.systems).map(String), "seed") || Math.max(counts.findIndex(Boolean), 0));
-  return { system, beside: named("beside"), seed, filters, counts, ...(bySeed[seed] ?? bySeed[0]) };
+  const seed = Number(
+    among(seedsOf(data.systems).map(String), "seed") || Math.max(counts.findIndex(Boolean), 0),
+  );
+  return {
+    system,
+    beside: named("beside"),
+    seed,
+    filters,
+    hasErrors,
+    counts,
+    ...(bySeed[seed] ?? bySeed[0]),
+  };
 }
 
 /** The document, place and page to show. With `seek`, the first stop from the address's document on. */
@@ -42,7 +57,10 @@ function locate(data, query, { stops, filters }, seek) {
   const named = data.documents.find((source) => source.name === query.get("document"));
   const filtered = Object.values(filters).some(Boolean);
   if (filtered && stops.length && (seek || !named)) {
-    const stop = Math.max(stops.findIndex(({ source }) => source.number >= (named?.number ?? 0)), 0);
+    const stop = Math.max(
+      stops.findIndex(({ source }) => source.number >= (named?.number ?? 0)),
+      0,
+    );
     return { ...stops[stop], stop, page: pageOf(stops[stop].source, stops[stop].place) };
   }
   const source = named ?? data.documents[0];
@@ -66,7 +84,10 @@ async function showDocuments(query, { seek = false, save = () => {} } = {}) {
   documentView.latest = query;
   if (documentView.shown === String(query) && !seek) return;
   const data = await loadDataset(datasetIn(query, datasets));
-  const state = [data.name, ...["system", "beside", "seed", "kind", "type", "text"].map((name) => query.get(name))];
+  const state = [
+    data.name,
+    ...["system", "beside", "seed", "kind", "type", "text"].map((name) => query.get(name)),
+  ];
   const choices = await unlessSame("choices", state, () => loadChoices(data, query));
   const { system, beside, seed, filters } = choices;
   const position = locate(data, query, choices, seek);
@@ -82,11 +103,20 @@ async function showDocuments(query, { seek = false, save = () => {} } = {}) {
   const ignored = fillForm(documentForm, query, ["at", "page", "stop"]);
   documentForm.elements.document.value = source.name;
   documentForm.elements.seed.value = seed;
+  for (const name of ["kind", "type"]) {
+    Object.assign(documentForm.elements[name], { value: filters[name], disabled: !choices.hasErrors });
+  }
   const { drawn } = unlessSame("columns", [state, source.number, page], () => {
     const columns = drawColumns(source, sides, page, filters);
     byId("columns").replaceChildren(element("div", "", columns.rows));
     byId("columns").scrollTop = 0;
-    byId("about-sides").replaceChildren(element("div", "", sides.map((side) => aboutSide(side, source))));
+    byId("about-sides").replaceChildren(
+      element(
+        "div",
+        "",
+        sides.map((side) => aboutSide(side, source)),
+      ),
+    );
     return columns;
   });
   const full = changed(query, { dataset: data.name, document: source.name, at: place && keyOf(place) });
@@ -94,7 +124,11 @@ async function showDocuments(query, { seek = false, save = () => {} } = {}) {
   setAddress("documents", full, save);
   markChosen(sides, drawn, place && keyOf(place));
   showSteps(data, choices, position, ignored);
-  const hint = element("p", "", "Choose a mention to see its chain on both sides, and what is wrong with it.");
+  const hint = element(
+    "p",
+    "",
+    "Choose a mention to see its chain on both sides, and what is wrong with it.",
+  );
   byId("mention").replaceChildren(...(place ? mentionPanel(data, source, sides, place, jumpTo) : [hint]));
   showPager(byId("document-pager"), page, pagesOf(source).length, (to) => goToDocument({ page: to }));
   if (place && pageOf(source, place) === page) reveal(source, place);
@@ -103,42 +137,75 @@ async function showDocuments(query, { seek = false, save = () => {} } = {}) {
 function offerDocuments(data, { stops, noun }) {
   const inEach = Map.groupBy(stops, (stop) => stop.source.number);
   const label = (name, number) => `${name} (${counted(inEach.get(number)?.length ?? 0, noun.toLowerCase())})`;
-  offer(documentForm.elements.document, data.documents.map((source) => source.name), null, label);
+  offer(
+    documentForm.elements.document,
+    data.documents.map((source) => source.name),
+    null,
+    label,
+  );
 }
 
 function aboutSide({ system, response, reply }, source) {
-  if (!system) return !source.complete && element("p", "", "Only the items' chains and their rivals are annotated.");
+  if (!system)
+    return !source.complete && element("p", "", "Only the items' chains and their rivals are annotated.");
   const name = element("bdi", "", system.name);
   const failure = response && response.failure !== null;
   return [
-    failure && element("p", "error", name, element("strong", "", " failed on this document: "), visible(response.failure)),
+    failure &&
+      element(
+        "p",
+        "error",
+        name,
+        element("strong", "", " failed on this document: "),
+        visible(response.failure),
+      ),
     !response &&
-      element("p", "", name, " answers one item at a time. Its chains here join each anaphor to its answer, and no errors in clusters are counted for it."),
+      element(
+        "p",
+        "",
+        name,
+        " answers one item at a time. Its chains here join each anaphor to its answer, and no errors in clusters are counted for it.",
+      ),
     rawReply(system, reply),
   ];
 }
 
-function showSteps(data, { system, beside, seed, filters, stops, noun, counts }, { source, place, stop }, ignored) {
+function showSteps(
+  data,
+  { system, beside, seed, filters, stops, noun, counts },
+  { source, place, stop },
+  ignored,
+) {
   const scope = [
     visible(source.name),
     `${system.name} beside ${beside?.name ?? "gold"}`,
     seedsOf(data.systems).length > 1 && `seed ${seed}`,
     filters.kind,
     filters.type,
+    filters.pattern && `“${documentView.query.get("text").trim()}”`,
   ];
-  byId("document-scope").replaceChildren(element("strong", "", data.name), ` · ${scope.filter(Boolean).join(" · ")}`);
+  byId("document-scope").replaceChildren(
+    element("strong", "", data.name),
+    ` · ${scope.filter(Boolean).join(" · ")}`,
+  );
   const all = counted(stops.length, noun.toLowerCase());
   const here = numeral(stops.filter((one) => one.source === source).length);
   const count = stop < 0 ? all : `${noun} ${numeral(stop + 1)} of ${numeral(stops.length)}`;
   byId("stop").textContent = data.documents.length > 1 ? `${count}, ${here} in this document` : count;
-  const hrefOf = (other) => `#documents?${changed(documentView.query, { seed: other, document: null, at: null, page: null, stop: null })}`;
+  const hrefOf = (other) =>
+    `#documents?${changed(documentView.query, { seed: other, document: null, at: null, page: null, stop: null })}`;
   const standIn = (one) => one && seedOf(one, seed) !== seed && `${one.name} is shown with seed 0.`;
   showNotes(byId("document-notes"), [...ignored, standIn(system), standIn(beside), seedNote(counts, hrefOf)]);
 
-  const beyond = (one) => one.source.number > source.number || (one.source === source && (!place || byPlace(one.place, place) > 0));
+  const beyond = (one) =>
+    one.source.number > source.number || (one.source === source && (!place || byPlace(one.place, place) > 0));
   const before = stop < 0 ? stops.findLastIndex((one) => !beyond(one)) : stop - 1;
-  for (const [id, to] of [["previous-stop", before], ["next-stop", stop < 0 ? before + 1 : stop + 1]]) {
-    const step = () => goToDocument({ document: stops[to].source.name, at: keyOf(stops[to].place), stop: to + 1, page: null });
+  for (const [id, to] of [
+    ["previous-stop", before],
+    ["next-stop", stop < 0 ? before + 1 : stop + 1],
+  ]) {
+    const step = () =>
+      goToDocument({ document: stops[to].source.name, at: keyOf(stops[to].place), stop: to + 1, page: null });
     byId(id).ariaLabel = `${byId(id).textContent} ${noun.toLowerCase()}`;
     enable(byId(id), to in stops, step);
   }
@@ -191,10 +258,13 @@ function steerAmongMentions(event) {
     ArrowDown: beside(chain, 1),
     Home: mentions[0],
     End: mentions.at(-1),
+    Enter: mention,
+    " ": mention,
   };
   if (!(event.key in moves)) return;
   event.preventDefault();
-  if (moves[event.key]) chooseMention(moves[event.key], columnOf(event.target), event.repeat ? savePlaceSoon : savePlace);
+  if (moves[event.key])
+    chooseMention(moves[event.key], columnOf(event.target), event.repeat ? savePlaceSoon : savePlace);
 }
 
 function focusDocuments() {
@@ -211,7 +281,9 @@ if (documentForm) {
   documentForm.oninput = ({ target: { name, value } }) => {
     if (name === "dataset") {
       const { system, kind, type } = Object.fromEntries(documentView.query);
-      return showDocuments(queryOf(Object.entries({ dataset: value, system, kind, type })), { save: savePlace });
+      return showDocuments(queryOf(Object.entries({ dataset: value, system, kind, type })), {
+        save: savePlace,
+      });
     }
     const seek = ["kind", "type", "text"].includes(name);
     const moved = name === "document" ? { at: null, page: null } : seek ? { page: null } : {};

@@ -18,8 +18,17 @@ function mentionPanel(data, source, sides, place, choose) {
   const jump = (to, ...more) =>
     button("jump", () => choose(to), element("bdi", "", passage.quote(to.place)), more);
   const panel = { data, source, passage, gold, key, jump, sides };
-  const title = element("h2", "", element("bdi", "", passage.quote(place)), `, sentence ${numeral(passage.sentenceOf(place) + 1)}`);
-  return [title, ...sides.filter((side) => side.system).map((side) => systemPart(panel, side)), goldPart(panel)];
+  const title = element(
+    "h2",
+    "",
+    element("bdi", "", passage.quote(place)),
+    `, sentence ${numeral(passage.sentenceOf(place) + 1)}`,
+  );
+  return [
+    title,
+    ...sides.filter((side) => side.system).map((side) => systemPart(panel, side)),
+    goldPart(panel),
+  ];
 }
 
 const itemsAt = ({ source, key }) => source.items.filter((item) => keyOf(item.anaphor) === key);
@@ -33,7 +42,7 @@ function heading(side, chain) {
 function chainList({ jump }, mention, other) {
   const { mentions } = mention.chain;
   return around(mentions, mentions.indexOf(mention), MOST_MENTIONS, (one) => {
-    const control = jump(one, other && tag(other.byMeant.get(one.meant)?.chain?.label ?? "–", "label"));
+    const control = jump(one, other && tag(entityLabel(other.byMeant.get(one.meant)) ?? "–", "label"));
     if (one === mention) control.ariaCurrent = "true";
     return control;
   });
@@ -45,15 +54,29 @@ function goldPart(panel) {
   const none = source.complete ? "It is not a gold mention." : "It is not annotated.";
   const items = itemsAt(panel).map((item) => {
     const seed = seedsOf(data.systems).length > 1 ? sides[1].seed : null;
-    const own = link(address("items", { dataset: data.name, item: item.id, seed }), `Item ${visible(item.id)}`);
-    const antecedent = item.antecedent && [jump({ place: item.antecedent }), `, ${distanceText(item.distance)}`];
-    return element("p", "", own, antecedent ? [" has the antecedent ", antecedent] : " has no antecedent", ".");
+    const own = link(
+      address("items", { dataset: data.name, item: item.id, seed }),
+      `Item ${visible(item.id)}`,
+    );
+    const antecedent = item.antecedent && [
+      jump({ place: item.antecedent }),
+      `, ${distanceText(item.distance)}`,
+    ];
+    return element(
+      "p",
+      "",
+      own,
+      antecedent ? [" has the antecedent ", antecedent] : " has no antecedent",
+      ".",
+    );
   });
   return element(
     "section",
     "",
     heading(gold, mention?.chain),
-    mention?.chain ? chainList(panel, mention, sides[1]) : element("p", "", mention ? "It is a rival." : none),
+    mention?.chain
+      ? chainList(panel, mention, sides[1])
+      : element("p", "", mention ? "It is a rival." : none),
     items,
   );
 }
@@ -72,18 +95,32 @@ function systemPart(panel, side) {
   );
   const answers = itemsAt(panel).map((item) => {
     const { verdict, choice, unanchored } = side.answerTo(item);
-    const said = choice ? [jump({ place: choice }), `, ${distanceText(verdict.distance)}`] : visible(verdict.said);
+    const said = choice
+      ? [jump({ place: choice }), `, ${distanceText(verdict.distance)}`]
+      : visible(verdict.said);
     const outcome = element("span", "outcome", verdict.outcome);
-    return element("p", verdict.outcome === "correct" ? "right" : "wrong", "The item: ", outcome, said && [", ", said], unanchored && UNANCHORED);
+    return element(
+      "p",
+      verdict.outcome === "correct" ? "right" : "wrong",
+      "The item: ",
+      outcome,
+      said && [", ", said],
+      unanchored && UNANCHORED,
+    );
   });
   const entity = mentionAt(gold, mention?.meant ?? key)?.chain;
-  const merged = mention?.chain && partsOf(panel, mention.chain, gold, (n) => `${mention.chain.label} merges ${n} gold entities:`);
+  const merged =
+    mention?.chain &&
+    partsOf(panel, mention.chain, gold, (n) => `${mention.chain.label} merges ${n} gold entities:`);
   const split = entity && partsOf(panel, entity, side, (n) => `${entity.label} is split over ${n} chains:`);
-  const elsewhere = [merged && "its chain is merged", split && "its entity is split"].filter(Boolean).join(" and ");
+  const elsewhere = [merged && "its chain is merged", split && "its entity is split"]
+    .filter(Boolean)
+    .join(" and ");
   let verdict = "The system has no mention here.";
   if (mention?.chain) {
     verdict = side.response && "No error is counted at this mention.";
-    if (verdict && elsewhere) verdict = ["No error is counted here, but ", element("strong", "", elsewhere), "."];
+    if (verdict && elsewhere)
+      verdict = ["No error is counted here, but ", element("strong", "", elsewhere), "."];
   }
   return element(
     "section",
@@ -99,13 +136,16 @@ function systemPart(panel, side) {
 
 /** The chains of the `other` side that a chain's mentions are in, if there are several. */
 function partsOf({ jump }, chain, other, lead) {
-  // The scorer counts all rivals as one entity.
-  const partOf = ({ meant }) => other.byMeant.get(meant)?.chain?.label ?? (other.byMeant.get(meant)?.rival && "rivals");
-  const parts = [...Map.groupBy(chain.mentions.filter(partOf), partOf)].sort((a, b) => b[1].length - a[1].length);
+  const partOf = ({ meant }) => entityLabel(other.byMeant.get(meant));
+  const parts = [...Map.groupBy(chain.mentions.filter(partOf), partOf)].sort(
+    (a, b) => b[1].length - a[1].length,
+  );
   if (parts.length < 2) return null;
   const shown = parts
     .slice(0, MOST_ENTITIES)
-    .map(([label, mentions]) => element("li", "", `${label}: ${numeral(mentions.length)}, from `, jump(mentions[0])));
+    .map(([label, mentions]) =>
+      element("li", "", `${label}: ${counted(mentions.length, "mention")}, first `, jump(mentions[0])),
+    );
   const more = parts.length - MOST_ENTITIES;
   const list = element("ul", "", shown, more > 0 && element("li", "", `and ${numeral(more)} more`));
   return element("div", "parts", lead(numeral(parts.length)), list);

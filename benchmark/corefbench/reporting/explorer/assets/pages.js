@@ -39,7 +39,9 @@ async function route() {
 
 /** A table is one stop for Tab, however many bars or counts in it are links. */
 function steerByArrows(grid) {
-  const rows = [...grid.tBodies[0].rows].map((row) => [...row.querySelectorAll("a[href]")]).filter((row) => row.length);
+  const rows = [...grid.tBodies[0].rows]
+    .map((row) => [...row.querySelectorAll("a[href]")])
+    .filter((row) => row.length);
   const enter = (entered) => rows.flat().forEach((other) => (other.tabIndex = other === entered ? 0 : -1));
   enter(rows[0][0]);
   grid.addEventListener("focusin", ({ target }) => enter(target));

@@ -9,7 +9,10 @@ function binFilter(bins, from, to) {
   const ranged = to && (!from || isDistance(from) || from === bins[0]);
   const ends = (ranged ? [from || "0", to] : [from, from]).map((bin) => bins.indexOf(bin));
   const [low, high] = ends.sort((a, b) => a - b);
-  return { text: low < high ? `${bins[low]} to ${bins[high]}` : bins[low], fits: (bin) => low <= bin && bin <= high };
+  return {
+    text: low < high ? `${bins[low]} to ${bins[high]}` : bins[low],
+    fits: (bin) => low <= bin && bin <= high,
+  };
 }
 
 /** Each has a `text` for the reader, and says whether an item `fits`. */
@@ -49,11 +52,14 @@ function answerFilters(data, filters, { system, right, wrong }) {
     found.push({
       text: `${system?.name ?? "any system"}: ${asked.join(", ")}`,
       systems: system ? [system] : data.systems,
-      fits: (verdict, ...answer) => hasOutcome(verdict, ...answer) && (!predicted || predicted.fits(verdict.bin)),
+      fits: (verdict, ...answer) =>
+        hasOutcome(verdict, ...answer) && (!predicted || predicted.fits(verdict.bin)),
     });
   }
-  if (right) found.push({ text: `${right.name} right`, systems: [right], fits: (v) => v.outcome === "correct" });
-  if (wrong) found.push({ text: `${wrong.name} wrong`, systems: [wrong], fits: (v) => v.outcome !== "correct" });
+  if (right)
+    found.push({ text: `${right.name} right`, systems: [right], fits: (v) => v.outcome === "correct" });
+  if (wrong)
+    found.push({ text: `${wrong.name} wrong`, systems: [wrong], fits: (v) => v.outcome !== "correct" });
   return found;
 }
 
@@ -68,11 +74,23 @@ function selection(data, filters, id) {
   const involved = ofAnswers.flatMap((filter) => filter.systems);
   const passing = (seed) =>
     pool.filter((item) =>
-      ofAnswers.every(({ systems, fits }) => systems.some((one) => fits(verdictOf(data, one, seed, item), one, seed, item))),
+      ofAnswers.every(({ systems, fits }) =>
+        systems.some((one) => fits(verdictOf(data, one, seed, item), one, seed, item)),
+      ),
     );
   const named = new Set([system, right, wrong].filter(Boolean));
   const attending = find("attention") ?? [...named, ...data.systems].find((one) => one.attends);
-  return { pool, ofItems, ofAnswers, involved, passing, bySeed: seedsOf(involved).map(passing), named, attending, pattern };
+  return {
+    pool,
+    ofItems,
+    ofAnswers,
+    involved,
+    passing,
+    bySeed: seedsOf(involved).map(passing),
+    named,
+    attending,
+    pattern,
+  };
 }
 
 /** Each item that passes, with the seeds in which it does. `seed` is null for all seeds. */

@@ -7,7 +7,9 @@
 function sideOf(name, prefix, clusters) {
   const side = { name, byKey: new Map(), byMeant: new Map(), chains: [] };
   for (const cluster of clusters) {
-    const places = distinctPlaces(cluster).filter((place) => !side.byKey.has(keyOf(place))).sort(byPlace);
+    const places = distinctPlaces(cluster)
+      .filter((place) => !side.byKey.has(keyOf(place)))
+      .sort(byPlace);
     const chain = { name: places.find((place) => !isZero(place)) ?? places[0] };
     chain.mentions = places.map((place) => addMention(side, place, { chain }));
     if (places.length) side.chains.push(chain);
@@ -28,6 +30,9 @@ function finished(side) {
   for (const mention of side.mentions) side.byMeant.set(mention.meant, mention);
   return side;
 }
+
+/** The scorer counts all the rivals of a document as one entity. */
+const entityLabel = (mention) => mention?.chain?.label ?? (mention?.rival ? "rival" : null);
 
 const mentionAt = (side, key) => side.byMeant.get(key) ?? side.byKey.get(key);
 
@@ -60,7 +65,10 @@ async function systemSide(data, system, seed, source, prefix) {
   }));
   const given = new Map();
   for (const error of errors.filter((one) => one.given)) {
-    given.set(keyOf(error.place), Object.assign(side.byKey.get(keyOf(error.given)), { meant: keyOf(error.place) }));
+    given.set(
+      keyOf(error.place),
+      Object.assign(side.byKey.get(keyOf(error.given)), { meant: keyOf(error.place) }),
+    );
   }
   // A mention that the system lacks is there without a chain, to carry what is said about it.
   const at = (place) => given.get(keyOf(place)) ?? side.byKey.get(keyOf(place)) ?? addMention(side, place);
@@ -99,16 +107,30 @@ async function stopsOf(data, system, seed, { kind, type, pattern }) {
   const inOrder = (source, places) => places.sort(byPlace).map((place) => ({ source, place }));
   if (pattern) {
     const sources = data.documents.filter((source) => holds(source.text, pattern));
-    const hitsIn = (source) => passageOf(source).hits(pattern).map((hit) => hit.place);
+    const hitsIn = (source) =>
+      passageOf(source)
+        .hits(pattern)
+        .map((hit) => hit.place);
     return { noun: "Hit", stops: sources.flatMap((source) => inOrder(source, hitsIn(source))) };
   }
   if (!answersDocuments(system, seed)) {
     const wrong = (item) => verdictOf(data, system, seed, item).outcome !== "correct";
-    const stops = data.documents.flatMap((source) => inOrder(source, source.items.filter(wrong).map((item) => item.anaphor)));
+    const stops = data.documents.flatMap((source) =>
+      inOrder(
+        source,
+        source.items.filter(wrong).map((item) => item.anaphor),
+      ),
+    );
     return { noun: "Wrong item", stops };
   }
-  const fits = (error) => (!kind || data.kinds[error[0]] === kind) && (!type || data.types[error[1]] === type);
+  const fits = (error) =>
+    (!kind || data.kinds[error[0]] === kind) && (!type || data.types[error[1]] === type);
   const responses = await loadResponses(data, system, seed);
-  const stops = responses.flatMap(({ errors }, n) => inOrder(data.documents[n], errors.filter(fits).map((error) => error[2])));
+  const stops = responses.flatMap(({ errors }, n) =>
+    inOrder(
+      data.documents[n],
+      errors.filter(fits).map((error) => error[2]),
+    ),
+  );
   return { noun: "Error", stops };
 }

@@ -57,8 +57,16 @@ class Passage {
       return `${ZERO} ${place[0] > token ? "after" : "before"} ${this.quote([token, token + 1])}`;
     }
     const characters = Array.from(this.text.slice(...this.range(place)));
-    if (characters.length > LONGEST_QUOTE) characters.splice(24, characters.length - 36, " … ");
-    return `“${characters.join("")}”`;
+    if (characters.length <= LONGEST_QUOTE) return `“${characters.join("")}”`;
+    const first = characters
+      .slice(0, 28)
+      .join("")
+      .replace(/\s+\S*$/, "");
+    const last = characters
+      .slice(-14)
+      .join("")
+      .replace(/^\S*\s+/, "");
+    return `“${first} … ${last}”`;
   }
 
   sentenceOf(place) {
@@ -122,8 +130,8 @@ function runElement({ text, zero, over }, kinds = []) {
 }
 
 /** The style sheet draws labels and brackets, so that copied text is free of them. */
-function tag(label, className = "", name = "span") {
-  const made = element(name, `tag ${className}`);
+function tag(label, className = "") {
+  const made = element("span", `tag ${className}`);
   made.dataset.label = label;
   return made;
 }
