@@ -76,7 +76,7 @@ def _rows(scores: Scores, corpora: Sequence[Items], standing: Standing) -> Itera
             [means[metric][part] for metric in _METRICS for part in _PARTS],
             Spread(sample.values.tolist()),
             _marks(standing, name) if ranked else [],
-            _notes(scores, cells) if ranked else [],
+            [*_notes(scores, cells), *_tie(standing, name)] if ranked else [],
             may_be_bold=ranked and name not in standing.unproven and len(standing.systems) > 1,
         )
 
@@ -100,6 +100,14 @@ def _marks(standing: Standing, system: str) -> list[str]:
 def _notes(scores: Scores, cells: Sequence[Cell]) -> list[str]:
     notes = dict.fromkeys(caveat.note for cell in cells for caveat in caveats_of(cell, scores))
     return ["the notes on its corpora apply"] if notes and cells[1:] else list(notes)
+
+
+def _tie(standing: Standing, system: str) -> Iterator[str]:
+    test = standing.ranking.test_of(system)
+    if test and test.interval and system in standing.ranking.level:
+        low, high = test.interval
+        bounds = f"95% interval {low:+z.1f} to {high:+z.1f}"
+        yield f"differs from {test.b} by {test.difference:+z.1f} points ({bounds})"
 
 
 def _figures(row: _Row, group: Sequence[_Row]) -> Iterator[Inline]:
