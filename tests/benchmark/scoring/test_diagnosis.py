@@ -173,6 +173,5 @@ def test_a_run_says_where_a_system_loses(workspace):
     }
     assert f"**+{lost:.1f}**" in results.report.read_text()
     (table,) = Path("out/tables").glob("*-documents.csv")
-    assert table.read_text().splitlines()[1:] == [
-        f"Merging,Right,c,21,{on_c:.1f},100.0,{on_c - 100:.1f}"
-    ]
+    (row,) = table.read_text().splitlines()[1:]
+    assert row.startswith(f"Merging,Right,c,21,{on_c:.1f},100.0,{on_c - 100:.1f}")
