@@ -164,7 +164,11 @@ def same(a: Annotated, b: Annotated) -> bool:
 
 def write(entries: Iterable[Annotated]) -> Iterator[str]:
     for entry in entries:
-        yield orjson.dumps(_record(entry), option=orjson.OPT_APPEND_NEWLINE).decode()
+        yield encode(entry).decode()
+
+
+def encode(entry: Annotated) -> bytes:
+    return orjson.dumps(_record(entry), option=orjson.OPT_APPEND_NEWLINE)
 
 
 def _record(entry: Annotated) -> dict[str, Any]:

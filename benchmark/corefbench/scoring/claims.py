@@ -73,8 +73,11 @@ def _sample(claim: Claim, cell: Cell | None) -> Sample | None:
         return None
     if claim.measure == "conll":
         return MEASURES["conll"](cell)
-    counted = [claim.where.items() <= g.slices.items() for _, g in cell.items.split.examples]
-    hits = _HITS[claim.measure](cell) if any(counted) else None
+    counted = np.ones(len(cell.items.judges), bool)
+    for label, value in claim.where.items():
+        having = cell.items.slices.get(label, {}).get(value, [])
+        counted &= np.isin(np.arange(len(counted)), having)
+    hits = _HITS[claim.measure](cell) if counted.any() else None
     return None if hits is None else cell.items.share(np.where(counted, hits, 0))
 
 

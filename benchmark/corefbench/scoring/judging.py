@@ -65,9 +65,11 @@ class Judge:
             sentence = self._document.sentence_of(self.antecedent.start)
             for weights in hops:
                 top = max(weights)
-                last = 1 / weights.count(top) if weights[sentence] == top else 0.0
-                best = max(best, last)
-                earliest = earliest or float(weights.index(top) == sentence)
+                last = 0.0
+                if weights[sentence] == top:
+                    last = 1 / weights.count(top)
+                    best = max(best, last)
+                    earliest = earliest or float(weights.index(top) == sentence)
         return best, last, earliest
 
     def _groups(self, prediction: Prediction) -> Groups:

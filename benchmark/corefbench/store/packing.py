@@ -39,7 +39,7 @@ def unpack(key: str, packed: bytes) -> Output | None:
             "predictions": list(predictions),
         } if (record.get("format"), record.get("key")) == (FORMAT, key):
             try:
-                return Output(per, list(map(decode, predictions)), seconds)
+                return Output(per, _decode_all(predictions), seconds)
             except (TypeError, ValueError, KeyError):
                 return None
     return None
@@ -52,6 +52,19 @@ def encode(prediction: Prediction) -> dict[str, Any]:
         for name, stored, default in _FIELDS
         if (value := getattr(prediction, name)) != default
     }
+
+
+def _decode_all(records: list[dict[str, Any]]) -> list[Prediction]:
+    """Short documents get the same few predictions again and again, so equal ones are shared."""
+    made: dict[bytes, Prediction] = {}
+    predictions = []
+    for record in records:
+        if "attention" in record:
+            predictions.append(decode(record))
+        else:
+            key = orjson.dumps(record)
+            predictions.append(made.get(key) or made.setdefault(key, decode(record)))
+    return predictions
 
 
 def decode(record: dict[str, Any]) -> Prediction:

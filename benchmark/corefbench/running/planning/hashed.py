@@ -17,11 +17,14 @@ class Hashed:
     split: Split
 
     def content(self) -> bytes:
-        return "".join(jsonl.write(self.split.entries)).encode()
+        return b"".join(map(jsonl.encode, self.split.entries))
 
     @cached_property
     def sha256(self) -> str:
-        return hashlib.sha256(self.content()).hexdigest()
+        found = hashlib.sha256()
+        for entry in self.split.entries:
+            found.update(jsonl.encode(entry))
+        return found.hexdigest()
 
     @cached_property
     def key(self) -> str:
