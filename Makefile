@@ -24,7 +24,8 @@ chat-server: $(READY)
 test test-all: export PYTHONDONTWRITEBYTECODE =
 
 test: $(READY) tools
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -m "not slow"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -m "not slow" \
+		-o faulthandler_timeout=600
 
 test-all: $(READY) tools
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
