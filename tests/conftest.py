@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -72,9 +73,11 @@ def plugin(workspace):
     """Write NAME.py with one system, from the body of its class."""
 
     def write(name, body, base="System"):
-        head = f"from corefbench import *\nimport corefbench\n\nclass Mine({base}):\n"
-        text = head + textwrap.indent(textwrap.dedent(body), "    ")
-        (workspace / f"{name}.py").write_text(text)
+        text = f"class Mine({base}):\n" + textwrap.indent(textwrap.dedent(body), "    ")
+        # `import *` would load all of the harness, which triples the start of each process.
+        used = ", ".join(sorted(set(re.findall(r"(?<![\w.])\w+", text)) & set(corefbench.__all__)))
+        head = f"from corefbench import {used or 'System'}\nimport corefbench\n\n"
+        (workspace / f"{name}.py").write_text(head + text)
         return f"{name}.py"
 
     return write

@@ -5,10 +5,13 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import psutil
 import pytest
+
+from corefbench_datasets import stories as built_in
 
 # Figures take most of a small run's time, and no fault is about them.
 BRIEF_REPORT = """
@@ -21,6 +24,19 @@ report.report_files = lambda scores: {
 """
 # A shell ignores SIGINT in what it starts in the background, and children inherit that.
 INTERRUPTIBLE = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+
+
+_load_once = lru_cache(maxsize=4)(built_in._load)
+
+
+@pytest.fixture(autouse=True)
+def stories_made_once(monkeypatch):
+    """Many runs here ask for the same built-in stories, whose making tests/datasets checks."""
+
+    def load(dataset, split):
+        return _load_once(built_in.BUILT_IN / f"{dataset.template}.toml", split)
+
+    monkeypatch.setattr(built_in.Stories, "load", load)
 
 
 @pytest.fixture

@@ -112,7 +112,7 @@ def installed(monkeypatch, declared):
     """Make a file's dataset the only installed plugin."""
     file = corefbench.cache_dir().with_name("mine.py")
     file.write_text(
-        "from corefbench import *\n"
+        "from corefbench import CacheFolder, Dataset\n"
         f"class Mine(Dataset):\n    cache_folders = {declared!r}\n    def load(self, split): ..."
     )
     monkeypatch.setattr(Registry, "names", lambda self: [str(file)] if self is DATASETS else [])

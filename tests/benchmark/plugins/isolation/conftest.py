@@ -22,7 +22,7 @@ def run(workspace):
     """Run on a few short stories, without the cost of generating a built-in set."""
     (workspace / "stories.py").write_text(
         """
-from corefbench import *
+from corefbench import Dataset, Document, Span, single_item
 
 class Stories(Dataset):
     def load(self, split):
