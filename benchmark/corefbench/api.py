@@ -17,10 +17,10 @@ from corefbench.plugins.secrets import keeping_secrets
 from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
 from corefbench.running.collect import collect
-from corefbench.running.defaults import DEFAULTS
 from corefbench.running.dry_run import DryRun, forecast
 from corefbench.running.executor import Executor, ThisMachine
 from corefbench.running.papers import papers_for
+from corefbench.running.planning.floors import is_floor
 from corefbench.running.planning.plan import plan
 from corefbench.running.planning.sources import open_source
 from corefbench.running.planning.splits import first_items
@@ -259,7 +259,7 @@ def _write(
         finished.record.papers = papers_for(finished.record)
     for system in finished.record.systems:
         if system.floor is None:
-            system.floor = system.name in DEFAULTS.floors
+            system.floor = is_floor(system)
     scores = _score(finished, own_measures, timeout)
     content = results_json(scores)
     write_folder(folder, prediction_files(finished) | report_files(scores), content)

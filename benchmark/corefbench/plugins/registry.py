@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import Distribution, EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -162,15 +162,25 @@ def parse_options(label: str, plugin: type[Plugin], values: Mapping[str, Any]) -
 
 @cache
 def _entry_points(kind: str) -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=f"corefbench.{kind}s")}
+    """Another package keeps its name for a plugin when a built-in one comes to have it too."""
+    points = entry_points(group=f"corefbench.{kind}s")
+    ours_first = sorted(points, key=lambda point: not _is_ours(point))
+    return {point.name: point for point in ours_first}
 
 
 @cache
 def _built_in(kind: str) -> set[str]:
-    points = _entry_points(kind).values()
-    ours = {point.dist for point in points if point.dist}
-    ours = {dist for dist in ours if dist.name == "corefbench"}
-    return {point.name for point in points if point.dist in ours}
+    return {name for name, point in _entry_points(kind).items() if _is_ours(point)}
+
+
+def _is_ours(point: EntryPoint) -> bool:
+    return point.dist is not None and _name_of(point.dist) == "corefbench"
+
+
+@cache
+def _name_of(distribution: Distribution) -> str:
+    """Each call would parse all its metadata."""
+    return distribution.name
 
 
 def _add_to_path(folder: Path) -> None:

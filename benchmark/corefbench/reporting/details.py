@@ -141,6 +141,7 @@ def _error_kinds(items: Items, cells: list[Cell]) -> Iterator[Block]:
 
 def _matrix(items: Items, cells: list[Cell]) -> Table:
     used, labels = used_bins(items, cells), items.bins.labels
+    filled = np.flatnonzero(items.gold_histogram).tolist()
 
     def row(cell: Cell, gold: int) -> Iterator[Inline]:
         where = {"dataset": items.name, "system": cell.system.name, "gold": labels[gold]}
@@ -153,7 +154,7 @@ def _matrix(items: Items, cells: list[Cell]) -> Table:
         f"{slug(items.name)}-matrix",
         "Items by gold distance (rows) and predicted distance (columns).",
         ["System", "Gold", *(labels[index] for index in used)],
-        [[*row(cell, gold)] for cell in cells for gold in np.flatnonzero(items.gold_histogram)],
+        [[*row(cell, gold)] for cell in cells for gold in filled],
         text_columns=2,
     )
 

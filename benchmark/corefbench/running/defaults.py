@@ -9,6 +9,7 @@ from pathlib import Path
 class Defaults:
     datasets: list[str]
     floors: list[str]
+    open_names: list[str]
     check_on: str
     resolve_system: str
     resolve_train_on: str

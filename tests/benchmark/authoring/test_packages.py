@@ -19,7 +19,7 @@ def test_an_installed_package_is_found_and_broken_ones_beside_it_harm_nothing(cl
     info.mkdir()
     (info / "METADATA").write_text("Name: broken\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text(
-        "[corefbench.systems]\nquitter = quitter:System\nstranger = json:JSONDecoder\n"
+        "[corefbench.systems]\nquitter = quitter:System\nstanza = json:JSONDecoder\n"
         "[corefbench.datasets]\nlost = no_such_module:Data\n"
     )
 
@@ -29,7 +29,7 @@ def test_an_installed_package_is_found_and_broken_ones_beside_it_harm_nothing(cl
         "Picks the first capitalised word",
         "Two people of different gender",
         "broken: quitter cannot be imported: SystemExit: no licence key",
-        "broken: stranger is not a subclass",
+        "broken: stanza is not a subclass",
         "broken: lost cannot be imported",
         "memn2n",
     ]:

@@ -1,5 +1,6 @@
 """No plugin affects another, or ends or hangs the run."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -101,3 +102,13 @@ def test_listing_survives_a_plugin(plugin, monkeypatch, line, error):
     monkeypatch.setattr(listing, "IMPORT_SECONDS", 0.5 if "sleep" in line else 60)
     with pytest.raises(CorefbenchError, match=error):
         listing.describe(plugin("bad", line))
+
+
+def test_a_users_system_keeps_a_name_that_was_built_in_later(quick, says, state):
+    outside = {"maverick": "tiny/test.jsonl"}
+    results = quick(says("chat", "'Mary'"), says("string-match", "'Mary'"), predictions=outside)
+    assert {name: accuracy for name, (accuracy, _) in state(results).items()} == dict.fromkeys(
+        ["chat", "string-match", "maverick"], 100
+    )
+    systems = json.loads((results.folder / "predictions/run.json").read_text())["systems"]
+    assert not any(system["floor"] for system in systems)

@@ -54,7 +54,8 @@ def parts(items: Items, cells: list[Cell]) -> dict[str, str]:
     """The part `data`, and those of each system, whose names `data` has."""
     # Few verdicts differ, so each is stored once and referred to by its number.
     numbers: dict[Verdict, int] = defaultdict(count().__next__)
-    packed, systems = {}, []
+    packed: dict[str, str] = {}
+    systems = []
     for index, cell in enumerate(cells):
         own = dict(_system_parts(cell))
         packed |= {f"{index}-{name}": _pack(content) for name, content in own.items()}

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
+from importlib import metadata
 from typing import Any
 
 import distributed
@@ -54,9 +55,10 @@ def connect(scheduler: object) -> Iterator[Any]:
 
 def require_same_dask(where: str, version: str | None) -> None:
     """Call it once something has failed, since some releases of Dask do work together."""
-    if version not in (None, distributed.__version__):
+    here = metadata.version("distributed")
+    if version not in (None, here):
         raise CorefbenchError(
-            f"distributed is {version} on {where}, but {distributed.__version__} here, and they"
+            f"distributed is {version} on {where}, but {here} here, and they"
             " do not work together; install the same dask and distributed on every machine"
         )
 

@@ -6,6 +6,12 @@ from dataclasses import replace
 from corefbench.running.defaults import DEFAULTS
 from corefbench.running.planning.splits import PlannedDataset
 from corefbench.running.planning.systems import PlannedSystem, plan_system
+from corefbench.store.record import SystemRecord
+
+
+def is_floor(system: SystemRecord) -> bool:
+    """A user's own system may have a floor's name."""
+    return system.name in DEFAULTS.floors and system.source == system.name
 
 
 def floors_beside(

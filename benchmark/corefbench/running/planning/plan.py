@@ -12,7 +12,7 @@ from corefbench.plugins.registry import DATASETS, SYSTEMS, Pickled, PluginError,
 from corefbench.plugins.secrets import known_secrets
 from corefbench.running.defaults import DEFAULTS
 from corefbench.running.planning.corpora import check_all_named, corpora_in
-from corefbench.running.planning.floors import floors_beside
+from corefbench.running.planning.floors import floors_beside, is_floor
 from corefbench.running.planning.hashed import Hashed
 from corefbench.running.planning.official_folds import check_official, pool_folds
 from corefbench.running.planning.outside_systems import outside_systems
@@ -50,7 +50,8 @@ class Plan:
 
 def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
     """`classes` has the plugins that the caller gave as classes, by their names in `settings`."""
-    named = _labelled("system", settings.systems, SYSTEMS.names(), classes)
+    reserved = [name for name in SYSTEMS.names() if name not in DEFAULTS.open_names]
+    named = _labelled("system", settings.systems, reserved, classes)
     sources = _labelled("dataset", settings.datasets, DATASETS.names(), classes)
     corpora = _corpora(sources) if settings.scoring == "crac" else {}
     sources = _by_corpus(sources, corpora)
@@ -93,12 +94,12 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
         # Their files could otherwise be taken for answers to another dataset.
         raise CorefbenchError(next(iter(failed.values())))
     split = None if isinstance(settings.folds, int) else settings.split
-    taken = [*named, *SYSTEMS.names()]
+    taken = [*named, *reserved]
     systems += outside_systems(settings.predictions, datasets, split, taken, reading)
     for system in systems:
         if system.runnable and system.runnable.card:
             system.record.seen = seen_by(system.runnable.card, datasets)
-        system.record.floor = system.record.name in DEFAULTS.floors
+        system.record.floor = is_floor(system.record)
     precision = None
     if settings.precision:
         seeded = [s.record.name for s in systems if s.runnable and not s.record.deterministic]
