@@ -7,16 +7,15 @@ hero would be. The exit status is 1 if a target is missed.
 """
 
 import argparse
-import os
 import random
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from scorer import Usage, book, measure, ours, respond, save
+from meter import Usage, command, new_cache
+from scorer import book, litbank, ours, respond, save
 
-import corefbench
 from corefbench import Annotated, annotate
 
 MEGABYTES = 400
@@ -31,18 +30,16 @@ def with_hero(entry: Annotated, parts: int) -> Annotated:
 
 
 def run(label: str, folder: Path, *flags: str) -> Usage:
-    shutil.rmtree(folder / "cache" / "store", ignore_errors=True)
+    for part in ("store", "figures"):
+        shutil.rmtree(folder / "cache" / part, ignore_errors=True)
     data = ["--datasets", folder / "key", "--predictions", f"mine={folder / 'response'}"]
-    usage = measure(
-        sys.executable, "-m", "corefbench", "run", *data, "--out", folder / "out", *flags
-    )
+    usage = command("run", *data, "--out", folder / "out", *flags, cache=folder / "cache")
     sizes = [
         sum(file.stat().st_size for file in folder.glob(pattern) if file.is_file()) / 1e6
         for pattern in ("out/**/*", "out/report.html")
     ]
     print(
-        f"{label:34}{usage.seconds:8.2f} CPU s{usage.megabytes:7.0f} MB"
-        f"   folder {sizes[0]:.1f} MB, report.html {sizes[1]:.1f} MB",
+        f"{usage.row(label)}   folder {sizes[0]:.1f} MB, report.html {sizes[1]:.1f} MB",
         flush=True,
     )
     return usage
@@ -52,17 +49,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-floors", action="store_true", help="skip the minute of parsing")
     arguments = parser.parse_args()
-    splits = (corefbench.load_dataset("litbank", split) for split in ("train", "dev", "test"))
-    excerpts = [entry for split in splits for entry in split.entries]
+    excerpts = litbank()
     draw = random.Random(0)
     met = {}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        # The downloads are shared, and the store and the parses are not.
-        (folder / "cache").mkdir()
-        if (pipelines := corefbench.cache_dir() / "spacy").is_dir():
-            (folder / "cache" / "spacy").symlink_to(pipelines)
-        os.environ["COREFBENCH_CACHE"] = str(folder / "cache")
+        new_cache(folder).rename(folder / "cache")
         for name, parts in [("Half the book", 50), ("The book", 100)]:
             key = with_hero(book(excerpts[:parts], draw), parts)
             longest = max(map(len, key.chains))

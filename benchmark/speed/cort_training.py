@@ -10,9 +10,6 @@ from corefbench_systems.cort import CortLike
 from corefbench_systems.linking import corpus
 from corefbench_systems.syntax import mentions
 
-CORT_RATE = 70
-"""Stories a second for cort 0.2.4.5. It was recorded elsewhere, and is not measured here."""
-
 
 def main() -> None:
     split = corefbench.load_dataset("ds4", "train")
@@ -24,8 +21,6 @@ def main() -> None:
     CortLike().fit(split, seed=0)
     rate = len(split.entries) / (time.process_time() - start)
     print(f"cort-like {rate:6.0f} stories a second, from finding the mentions to the weights")
-    print(f"cort      {CORT_RATE:6.0f} stories a second, recorded elsewhere and not in this run")
-    print(f"ratio     {rate / CORT_RATE:6.0f}×")
 
 
 if __name__ == "__main__":

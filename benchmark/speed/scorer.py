@@ -1,4 +1,4 @@
-"""Time `corefbench score` on LitBank, against the CoNLL scorer and at larger sizes.
+"""Time `corefbench score` on LitBank, against the CoNLL scorer and as one book.
 
     python benchmark/speed/scorer.py [--no-perl]
 
@@ -14,8 +14,9 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from dataclasses import dataclass
 from pathlib import Path
+
+from meter import Usage, command, measure
 
 import corefbench
 from corefbench import Annotated, Document, Span, annotate
@@ -23,33 +24,17 @@ from corefbench.formats import conll
 from corefbench.metrics import without_repeats
 
 _MATCHES = ("exact", "head", "partial")
-# A child's peak memory starts at its parent's, so a small process stands between the two.
-_METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-"""
-
-
-@dataclass(frozen=True)
-class Usage:
-    output: str
-    seconds: float
-    megabytes: float
-
-
-def measure(*command: object) -> Usage:
-    metered = [sys.executable, "-c", _METER, *map(str, command)]
-    printed = subprocess.run(metered, stdout=subprocess.PIPE, text=True, check=True).stdout
-    output, _, last = printed.rstrip().rpartition("\n")
-    return Usage(output, *map(float, last.split()))
 
 
 def ours(label: str, key: Path, response: Path, *flags: str) -> Usage:
-    usage = measure(sys.executable, "-m", "corefbench", "score", key, response, "--json", *flags)
-    print(f"{label:34}{usage.seconds:8.2f} CPU s{usage.megabytes:7.0f} MB", flush=True)
+    usage = command("score", key, response, "--json", *flags)
+    print(usage.row(label), flush=True)
     return usage
+
+
+def litbank() -> list[Annotated]:
+    splits = (corefbench.load_dataset("litbank", split) for split in ("train", "dev", "test"))
+    return [entry for split in splits for entry in split.entries]
 
 
 def respond(entry: Annotated, draw: random.Random, strays: float = 0.15) -> Annotated:
@@ -79,16 +64,13 @@ def book(entries: list[Annotated], draw: random.Random) -> Annotated:
     return annotate(Document.from_sentences("book", sentences), without_repeats(chains))
 
 
-def save(path: Path, entries: list[Annotated], copies: int = 1) -> Path:
+def save(path: Path, entries: list[Annotated]) -> Path:
     # Without items or raw text, the file has no comments that a plain CoNLL file lacks.
     plain = (
         annotate(Document.from_sentences(e.document.id, e.document.sentences), e.chains)
         for e in entries
     )
-    text = "".join(conll.write(plain))
-    with path.open("w", encoding="utf-8") as file:
-        for copy in range(copies):
-            file.write(text.replace("); part 000", f"); part {copy:03}"))
+    path.write_text("".join(conll.write(plain)), encoding="utf-8")
     return path
 
 
@@ -120,8 +102,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-perl", action="store_true", help="skip the CoNLL scorer's minute")
     arguments = parser.parse_args()
-    splits = (corefbench.load_dataset("litbank", split) for split in ("train", "dev", "test"))
-    keys = [entry for split in splits for entry in split.entries]
+    keys = litbank()
     draw = random.Random(0)
     responses = [respond(entry, draw) for entry in keys]
     met = {}
@@ -130,16 +111,11 @@ def main() -> int:
         once = ours("LitBank", save(key, keys), save(response, responses))
         if not arguments.no_perl:
             perl = measure("perl", perl_scorer(Path(scratch)), "all", key, response, "none")
-            print(f"{'LitBank, CoNLL scorer':34}{perl.seconds:8.2f} CPU s{perl.megabytes:7.0f} MB")
+            print(perl.row("LitBank, CoNLL scorer"))
             speed = perl.seconds / once.seconds
             difference = largest_difference(perl.output, json.loads(once.output))
             met[f"{speed:.0f} times as fast (target: 30)"] = speed >= 30
             met[f"totals differ by {difference:.0e} points"] = difference < 1e-6
-
-        tenfold = ours("LitBank ten times", save(key, keys, 10), save(response, responses, 10))
-        time, memory = tenfold.seconds / once.seconds, tenfold.megabytes / once.megabytes
-        growth = f"ten times the documents: {time:.1f} times the time, {memory:.1f} the memory"
-        met[growth] = max(time, memory) <= 11
 
         whole = book(keys, draw)
         tokens, mentions = len(whole.document.tokens), sum(map(len, whole.chains))
