@@ -7,6 +7,7 @@ from typing import Any
 from corefbench.data.languages import language_codes
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, Dataset, Plugin
+from corefbench.plugins.declarations import declared
 from corefbench.plugins.registry import DATASETS, SYSTEMS, Registry, summary
 from corefbench.plugins.secrets import Secrets, secrets_in
 from corefbench.running.settings import SUITES, read_suite, suite_names
@@ -73,9 +74,9 @@ def _facts(plugin: type[Plugin]) -> Iterator[str]:
             needs.append(plugin.needs)
         seeds = "1 seed" if plugin.seeds == 1 else f"{plugin.seeds} seeds"
         yield f"{seeds}; needs {', '.join(needs) or 'nothing'}"
-        if languages := language_codes(plugin.languages):
+        if languages := language_codes(declared(plugin, "languages")):
             yield f"languages: {', '.join(languages)}"
-        if plugin.licence:
-            yield f"licence: {plugin.licence}"
+        if licence := declared(plugin, "licence"):
+            yield f"licence: {licence}"
     if issubclass(plugin, Dataset):
         yield "; ".join(filter(None, [", ".join(plugin.splits), plugin.licence, plugin.credit]))

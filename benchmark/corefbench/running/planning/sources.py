@@ -1,6 +1,6 @@
 """Open a dataset that the user names, and load its splits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from corefbench.data.documents import Document
 from corefbench.errors import CorefbenchError, unknown
 from corefbench.plugins import registry
 from corefbench.plugins.base import Dataset
+from corefbench.plugins.declarations import DATASET_FORMS, declared, warn_of_ignored
 from corefbench.plugins.registry import (
     DATASETS,
     PluginError,
@@ -84,7 +85,7 @@ class Loaded:
 
 
 TRAINING = ("train", "dev")
-_FACTS = ("licence", "credit", "caveat", "main_measure")
+_FACTS = ("licence", "credit", "caveat")
 
 
 def open_source(
@@ -133,10 +134,11 @@ def _load_plugin(
 ) -> Loaded:
     kind = DATASETS.load(plugin)
     dataset = kind(parse_options(name, kind, given))
+    warn_of_ignored(name, dataset, DATASET_FORMS)
     return replace(
         _load(dataset, name, source, splits),
-        official_folds=[dict(options) for options in dataset.official_folds],
-        with_measures=plugin if kind.measures else None,
+        official_folds=[dict(options) for options in declared(dataset, "official_folds")],
+        with_measures=plugin if declared(kind, "measures") else None,
     )
 
 
@@ -149,19 +151,21 @@ def _load(dataset: Dataset, name: str, source: str, wanted: Sequence[str] | None
     }
     works = {}
     labels: dict[str, dict[Document, str]] = {}
+    labels_of = declared(dataset, "document_labels")
     for entry in (entry for split in splits.values() for entry in split.entries):
         if not isinstance(entry, Annotated):
             raise PluginError(f"load gave a {type(entry).__name__}; make each entry with annotate")
         if (work := str(dataset.work_of(entry.document))) != entry.document.id:
             works[entry.document.id] = work
-        for label, value in dataset.document_labels(entry.document).items():
+        found = labels_of(entry.document)
+        for label, value in found.items() if isinstance(found, Mapping) else ():
             labels.setdefault(str(label), {})[entry.document] = str(value)
     about = {
         "summary": summary(type(dataset)),
         **{fact: str(getattr(dataset, fact)) for fact in _FACTS},
+        "main_measure": declared(dataset, "main_measure"),
         "options": dataset.options.model_dump(mode="json"),
     }
     secrets = list(secrets_in(dataset.options.model_dump()))
-    return Loaded(
-        name, source, about, secrets, names, splits, works, labels, bibtex=str(dataset.bibtex)
-    )
+    bibtex = declared(dataset, "bibtex")
+    return Loaded(name, source, about, secrets, names, splits, works, labels, bibtex=bibtex)

@@ -10,6 +10,7 @@ from corefbench.data.languages import language_codes
 from corefbench.data.prediction import Output, Per
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, saves
+from corefbench.plugins.declarations import SYSTEM_FORMS, declared, warn_of_ignored
 from corefbench.plugins.registry import (
     SYSTEMS,
     PluginError,
@@ -164,11 +165,12 @@ def describe(
     )
     try:
         system = build(plugin, options)
-        declared = Declared.of(system)
-        record.languages = language_codes(system.languages)
-        record.prompts = {str(label): str(text) for label, text in system.shown_prompts.items()}
+        inputs = Declared.of(system)
+        warn_of_ignored(name, system, SYSTEM_FORMS)
+        record.languages = language_codes(declared(system, "languages"))
+        record.prompts = {str(k): str(v) for k, v in declared(system, "shown_prompts").items()}
         if model:
-            declared.weights.append(absolute(model))
+            inputs.weights.append(absolute(model))
             if not saves(plugin):
                 raise CorefbenchError(f"{source} has no save(folder) and load(folder) any more")
         if system.seeds < 1:
@@ -177,21 +179,20 @@ def describe(
         return Description(record, secrets, failure=failure_of(error))
     record.candidates = bool(getattr(system, "needs_candidates", False))
     record.pretrained_on = str(system.pretrained_on)
-    record.licence = str(system.licence)
-    record.bibtex = str(system.bibtex)
+    record.licence = declared(system, "licence")
+    record.bibtex = declared(system, "bibtex")
     record.deterministic = bool(system.deterministic)
-    record.versions = declared.code.versions
+    record.versions = inputs.code.versions
     traits = Traits(
         per_of(system),
         system.trainable() and not model,
         system.takes_mentions,
         system.reusable,
-        system.independent,
+        declared(system, "independent"),
         system.seeds,
         saves(plugin),
-        system.model_per_mentions,
-        # A plugin may have an attribute of this name for ends of its own.
-        system.resources if isinstance(system.resources, Resources) else Resources(),
+        declared(system, "model_per_mentions"),
+        declared(system, "resources"),
         plans_requests=plugin.planned_requests is not BaseSystem.planned_requests,
     )
-    return Description(record, secrets, traits, declared)
+    return Description(record, secrets, traits, inputs)

@@ -13,6 +13,7 @@ import orjson
 from corefbench.data.prediction import Output, Prediction
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem
+from corefbench.plugins.declarations import declared
 from corefbench.plugins.isolation.environment import ENVIRONMENTS
 from corefbench.plugins.registry import SYSTEMS, parse_options
 from corefbench.running.workers.job import build, per_of, predict, seed_globals
@@ -83,9 +84,8 @@ class Runner:
             watch = Watch(covered, partial(self._send, "wrote"))
             with watching(watch):
                 plugin = SYSTEMS.load(task.source)
-            watch.ignore(
-                f.path for f in (STORE, MODELS, HASHES, ENVIRONMENTS, *plugin.cache_folders)
-            )
+            own = declared(plugin, "cache_folders")
+            watch.ignore(f.path for f in (STORE, MODELS, HASHES, ENVIRONMENTS, *own))
             self._loaded, self._folder = (task.system, plugin, watch), Path.cwd()
         return self._loaded[1:]
 
@@ -140,13 +140,13 @@ class Runner:
             system.save(task.export)
             return Output(per_of(system), [])
         predictions: list[Prediction] = []
-        reported = None
+        reported, independent = None, declared(system, "independent")
         for prediction in predict(system, self._data[task.inputs]):
             if prediction.error:
                 prediction = replace(prediction, error=task.secrets.hide(prediction.error))
             if prediction.raw:
                 prediction = replace(prediction, raw=task.secrets.hide(prediction.raw))
-            if system.independent:
+            if independent:
                 now = time.perf_counter()
                 news = {"index": len(predictions), "value": [encode(prediction), now - last]}
                 if watch.size != reported:

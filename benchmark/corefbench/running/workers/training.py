@@ -6,6 +6,7 @@ from typing import Any
 
 from corefbench.data.annotation import Split
 from corefbench.plugins.base import BaseSystem
+from corefbench.plugins.declarations import declared
 from corefbench.running.workers.task import Kept, Send, Task
 from corefbench.running.workers.watch import Watch, paused
 from corefbench.store import models
@@ -45,7 +46,7 @@ def fit_once(system: BaseSystem, train: Training, task: Task, watch: Watch, send
             watch.inherit(found[1])
             system.load(found[0])
             return
-        if system.model_per_mentions:
+        if declared(system, "model_per_mentions"):
             system.gold_mentions = kept.gold_mentions
         system.fit(train, system.seed)
         try:
