@@ -164,6 +164,8 @@ def run(
                 quiet or debug,
                 rounds.more_seeds,
             )
+        # Scoring then reuses the memory of the training splits.
+        del planned
         with in_process(debug):
             return _write(finished, Path(out), own, settings.timeout)
 
