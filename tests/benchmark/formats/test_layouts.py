@@ -108,7 +108,7 @@ def test_a_systems_output_is_scored_as_it_is_written(score, caplog, system):
     assert not caplog.messages
 
 
-@pytest.mark.parametrize("system", OUTPUTS.keys() - {"chains alone"})
+@pytest.mark.parametrize("system", sorted(OUTPUTS.keys() - {"chains alone"}))
 def test_every_layouts_words_are_checked(score, system):
     other = json.dumps(OUTPUTS[system]).replace("opened", "closed")
     with pytest.raises(CorefbenchError, match=r"response:1: the (tokens differ|text differs)"):
