@@ -1,5 +1,6 @@
 """Encodings on disk, a file for each window, shared by epochs, seeds, folds and runs."""
 
+import os
 from dataclasses import dataclass
 from hashlib import blake2b, file_digest
 from pathlib import Path
@@ -40,6 +41,8 @@ class CachedEncoder:
 
 def open_encoder(name: str, folder: Path, device: str, writes: bool = True) -> CachedEncoder:
     """`folder` is where `hub.fetch` found the encoder of this name."""
+    # oneDNN would keep megabytes for each length of passage that the LSTM has read.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cuda" and not torch.cuda.is_available():
