@@ -24,7 +24,7 @@ def test_the_main_job_in_small(cli, workspace):
     assert "not directly comparable" in report
 
     command = next(line for line in report.splitlines() if line.startswith("corefbench run"))
-    assert "0 jobs to run, 5 found in the store" in cli(*shlex.split(command)[1:]).stderr
+    assert "0 jobs to run, 6 found in the store" in cli(*shlex.split(command)[1:]).stderr
 
 
 @pytest.mark.parametrize(

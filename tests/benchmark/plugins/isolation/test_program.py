@@ -82,7 +82,9 @@ def test_a_trained_program_gets_answers_in_training_only(run, workspace):
         "anaphor": [6, 7],
         "candidates": [[0, 1], [3, 4]],
     }
-    assert set(asked["document"]) == {"id", "text", "tokens", "offsets", "sentences", "mentions"}
+    assert set(asked["document"]) == {
+        *("id", "text", "tokens", "offsets", "sentences", "mentions", "language", "empty_nodes")
+    }
 
 
 def test_character_spans_are_aligned_and_an_error_fails_one_item(run):
