@@ -25,7 +25,8 @@ COMPILER_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": T
 
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **COMPILER_OPTIONS)(function))
+    jit = numba.njit(no_cpython_wrapper=True, forceinline=True, **COMPILER_OPTIONS)
+    return cast(Function, jit(function))
 
 
 def compiled_entry(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
