@@ -34,7 +34,7 @@ class Runner:
     def __init__(self, send: Send) -> None:
         self._send = send
         self._data: dict[str, Any] = {}
-        self._last_progress = 0.0
+        self._share = self._last_progress = 0.0
         self._folder = Path.cwd()
         self._loaded: tuple[object, type[BaseSystem], Watch] | None = None
         self._system: BaseSystem | None = None
@@ -44,6 +44,7 @@ class Runner:
         self._data = {k: v for k, v in self._data.items() if k in (task.train, task.inputs)}
         self._data |= {name: pickle.loads(blob) for name, blob in blobs.items()}
         fitted, self._fitted_for = self._fitted_for == task.fit, None
+        self._share = 0.0
         if not fitted:
             self.close()
         plugin, watch = self._load(task)
@@ -141,7 +142,9 @@ class Runner:
             return Output(per_of(system), [])
         predictions: list[Prediction] = []
         reported, independent = None, declared(system, "independent")
-        for prediction in predict(system, self._data[task.inputs]):
+        inputs, before = self._data[task.inputs], self._share
+        total = len(inputs.documents if per_of(system) == "document" else inputs.questions)
+        for prediction in predict(system, inputs):
             if prediction.error:
                 prediction = replace(prediction, error=task.secrets.hide(prediction.error))
             if prediction.raw:
@@ -154,9 +157,11 @@ class Runner:
                 self._send("item", orjson.dumps(news, default=list).decode())
                 last, reported = now, watch.size
             predictions.append(prediction)
+            self._progress(before + (1 - before) * len(predictions) / total)
         return Output(per_of(system), predictions, time.perf_counter() - started)
 
     def _progress(self, share: float) -> None:
+        self._share = share
         if time.monotonic() - self._last_progress > 0.2:
             self._last_progress = time.monotonic()
             self._send("progress", float(share))
