@@ -15,8 +15,9 @@ def main() -> None:
     split = corefbench.load_dataset("ds4", "train")
     CortLike().fit(split, seed=0)
     # Only the parses and the machine code stay ready.
-    for kept in corpus._slot, corpus.gold_entities, mentions._analyse, mentions._placed:
+    for kept in corpus._slot, corpus.gold_entities, mentions._placed:
         kept.cache_clear()
+    mentions._analyses.clear()
     start = time.process_time()
     CortLike().fit(split, seed=0)
     rate = len(split.entries) / (time.process_time() - start)

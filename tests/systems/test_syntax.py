@@ -154,6 +154,16 @@ def test_a_stored_parse_needs_no_pipeline(tmp_path, monkeypatch):
     assert first.entities
 
 
+def test_a_batch_changes_no_bit_of_a_parse():
+    text = "Ann , the cook and Mr. Bell of York ate , and then she left him there ."
+    words = text.split() * 4
+    sentences = [tuple(words[size % 5 :][:size]) for size in range(1, 60, 3)]
+    for tokens, batched in zip(sentences, parsing._documents(sentences), strict=True):
+        (alone,) = parsing._documents([tokens])
+        assert batched.tensor.tobytes() == alone.tensor.tobytes()
+        assert plain_form(batched) == plain_form(alone)
+
+
 def test_a_plain_tree_says_what_spacys_does():
     parsed = pipeline.load(pipeline.SMALL)("Ann, the cook and Mr. Bell of York ate and then left.")
     sentence = from_plain_form([token.text for token in parsed], plain_form(parsed))
@@ -168,26 +178,28 @@ def test_a_plain_tree_says_what_spacys_does():
 
 def test_processes_share_the_parse_cache(empty_cache):
     code = (
-        "from corefbench_systems.syntax.parse_cache import cached\n"
+        "from corefbench_systems.syntax.parse_cache import find, keep\n"
         "for key in map(str.encode, map(str, range(100))):\n"
-        "    assert cached(key, lambda: key * 999) == key * 999"
+        "    assert find(key) in (None, key * 999)\n"
+        "    keep({key: key * 999})"
     )
     processes = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]
     assert [process.wait(120) for process in processes] == [0, 0, 0]
-    assert parse_cache.cached(b"7", lambda: b"again") == b"7" * 999
+    assert parse_cache.find(b"7") == b"7" * 999
 
 
 @pytest.mark.parametrize(
     "damage", [lambda b: b.replace(b"first", b"wrong"), lambda b: b[:150], lambda b: b"junk" * 99]
 )
 def test_a_damaged_parse_cache_mends_itself(empty_cache, damage):
-    parse_cache.cached(b"key", lambda: b"first")
+    parse_cache.keep({b"key": b"first"})
     parse_cache._connection.cache_clear()
     parse_cache.location().write_bytes(damage(parse_cache.location().read_bytes()))
-    assert parse_cache.cached(b"key", lambda: b"second") == b"second"
-    assert parse_cache.cached(b"key", lambda: b"third") == b"second"
+    assert parse_cache.find(b"key") is None
+    parse_cache.keep({b"key": b"second"})
+    assert parse_cache.find(b"key") == b"second"
 
 
 def test_a_parse_cache_that_cannot_be_written_is_skipped(empty_cache):
     empty_cache.write_text("a file where the folder should be")
-    assert parse_cache.cached(b"key", lambda: b"value") == b"value"
+    assert [token.dep for token in parsing.parse_batch([("Ann", "left")])[0]] == ["nsubj", "ROOT"]

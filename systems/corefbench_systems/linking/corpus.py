@@ -14,7 +14,7 @@ from corefbench import Annotated, Document, Span, Split
 from corefbench_systems.linking.features import NEW, NO_ENTITY, Arcs, Integers, build_arcs
 from corefbench_systems.linking.linker import Progress, part
 from corefbench_systems.linking.mention_filter import MentionFilter, gold_spans, train_filter
-from corefbench_systems.syntax.mentions import Mention, find_mentions, mentions_at
+from corefbench_systems.syntax.mentions import Mention, analyse, find_mentions, mentions_at
 
 PARSING_SHARE = 0.8
 
@@ -78,11 +78,13 @@ def encode_training(
 
 
 def _tracked(documents: Sequence[Document], progress: Progress) -> Iterator[Document]:
+    """The documents, each once it is parsed."""
     step = len(documents) // 100 + 1
-    for index, document in enumerate(documents):
-        if index % step == 0:
-            progress(index / len(documents))
-        yield document
+    for start in range(0, len(documents), step):
+        progress(start / len(documents))
+        group = documents[start : start + step]
+        analyse(sentence for document in group for sentence in document.sentences)
+        yield from group
 
 
 @lru_cache(maxsize=4)

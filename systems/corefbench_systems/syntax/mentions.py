@@ -9,11 +9,12 @@ from typing import NamedTuple
 from corefbench import Document, Span
 from corefbench_systems.syntax.attributes import NAME, Attributes, describe, head_words
 from corefbench_systems.syntax.lexicon import LOCATIVES, Gender
-from corefbench_systems.syntax.parsing import parse
+from corefbench_systems.syntax.parsing import Tokens, parse, parse_batch
 from corefbench_systems.syntax.phrases import Phrase, find_phrases, phrase_at
 
-_LONG = 8
-"""Sentences. A longer document is parsed in a random order, which changes no result."""
+_BATCH = 48
+"""Sentences. spaCy takes twice as long over them one by one."""
+_random = SystemRandom()
 
 
 class Mention(NamedTuple):
@@ -33,21 +34,35 @@ class _Analysis(NamedTuple):
     tags: tuple[str, ...]
 
 
-@cache
-def _analyse(tokens: tuple[str, ...]) -> _Analysis:
-    sentence = parse(tokens)
-    mentions = map(_mention, find_phrases(sentence))
-    depths = tuple(token.depth for token in sentence)
-    return _Analysis(tuple(mentions), depths, tuple(intern(token.tag) for token in sentence))
+_analyses: dict[Tokens, _Analysis] = {}
+
+
+def analyse(sentences: Iterable[Tokens]) -> None:
+    """Parse those that are new to this process, in batches. It only saves time."""
+    new = list({tokens for tokens in sentences if tokens not in _analyses})
+    # Workers that went through a text in the same order would each parse all of it.
+    _random.shuffle(new)
+    for start in range(0, len(new), _BATCH):
+        batch = new[start : start + _BATCH]
+        for tokens, tree in zip(batch, parse_batch(batch), strict=True):
+            mentions = tuple(map(_mention, find_phrases(tree)))
+            depths, tags = tuple(t.depth for t in tree), tuple(intern(t.tag) for t in tree)
+            _analyses[tokens] = _Analysis(mentions, depths, tags)
+
+
+def _analyse(tokens: Tokens) -> _Analysis:
+    if tokens not in _analyses:
+        analyse([tokens])
+    return _analyses[tokens]
 
 
 @cache
-def _placed(tokens: tuple[str, ...], sentence: int, offset: int) -> tuple[Mention, ...]:
+def _placed(tokens: Tokens, sentence: int, offset: int) -> tuple[Mention, ...]:
     return tuple(_moved(mention, sentence, offset) for mention in _analyse(tokens).mentions)
 
 
 @cache
-def _described(tokens: tuple[str, ...], span: Span) -> Mention:
+def _described(tokens: Tokens, span: Span) -> Mention:
     for mention in _analyse(tokens).mentions:
         if mention.span == span:
             return mention
@@ -75,10 +90,7 @@ def find_mentions(document: Document, *, locatives: bool = False) -> list[Mentio
     `locatives` adds "there" and "here" where they stand for a place.
     """
     texts = document.sentences
-    if len(texts) > _LONG:
-        # Workers that went through a text in the same order would each parse all of it.
-        for tokens in SystemRandom().sample(texts, len(texts)):
-            _analyse(tokens)
+    analyse(texts)
     sentences = zip(texts, document.sentence_starts, strict=True)
     found = [
         mention
@@ -131,6 +143,7 @@ def mentions_of(document: Document) -> list[Mention]:
     """The gold mentions where they are given, and otherwise those that are found."""
     if document.mentions is None:
         return find_mentions(document)
+    analyse(document.sentences)
     return mentions_at(document, document.mentions)
 
 

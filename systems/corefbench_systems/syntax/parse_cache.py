@@ -2,10 +2,11 @@
 
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import chain
 from pathlib import Path
 from threading import get_ident
 
@@ -20,17 +21,18 @@ def location() -> Path:
     return PARSES.path / "parses.sqlite"
 
 
-def cached(key: bytes, compute: Callable[[], bytes]) -> bytes:
-    """What is stored for the key, or else the result of `compute`, which is then stored."""
+def find(key: bytes) -> bytes | None:
     key = _digest(key)
-    for value, check in _execute(
-        "SELECT CAST(value AS BLOB), checksum FROM parses WHERE key = ?", key
-    ):
+    rows = _execute("SELECT CAST(value AS BLOB), checksum FROM parses WHERE key = ?", key)
+    for value, check in rows:
         if isinstance(value, bytes) and check == _digest(key + value):
             return value
-    computed = compute()
-    _execute("REPLACE INTO parses VALUES (?, ?, ?)", key, computed, _digest(key + computed))
-    return computed
+    return None
+
+
+def keep(values: Mapping[bytes, bytes]) -> None:
+    rows = [(key := _digest(name), value, _digest(key + value)) for name, value in values.items()]
+    _execute(f"REPLACE INTO parses VALUES {', '.join(['(?, ?, ?)'] * len(rows))}", *chain(*rows))
 
 
 def _digest(data: bytes) -> bytes:

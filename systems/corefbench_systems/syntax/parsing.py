@@ -1,12 +1,19 @@
 """Parsing a sentence that is already tokenised."""
 
 import json
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib import metadata
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from corefbench_systems.syntax import lexicon, parse_cache, pipeline
 from corefbench_systems.syntax.tree import Sentence, from_plain_form, plain_form
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+Tokens = tuple[str, ...]
 
 NO_SPACE_BEFORE = frozenset(
     [*".,;:!?)]%”’-", "n't", "n’t"]
@@ -23,30 +30,43 @@ def fingerprint() -> dict[str, object]:
 
 
 @lru_cache(maxsize=256)
-def parse(tokens: tuple[str, ...]) -> Sentence:
-    """One tree over exactly these tokens.
-
-    It is built from the stored form even when it is new, so the cache's state changes nothing.
-    """
-    words = list(tokens)
-    # The model reads spacing, and was trained on ordinary text, which many corpora do not keep.
-    spaces = [a not in NO_SPACE_AFTER and b not in NO_SPACE_BEFORE for a, b in pairwise(tokens)]
-    spaces.append(False)
-    key = json.dumps([_parser(), words, spaces]).encode()
-    stored = parse_cache.cached(key, lambda: _run_pipeline(words, spaces))
-    return from_plain_form(tokens, json.loads(stored))
+def parse(tokens: Tokens) -> Sentence:
+    """One tree over exactly these tokens."""
+    return parse_batch([tokens])[0]
 
 
-def _run_pipeline(words: list[str], spaces: list[bool]) -> bytes:
-    """Sentences are never batched: the rounding of a matrix product depends on its shape, so a
-    sentence's neighbours in a batch could flip a close decision.
-    """
+def parse_batch(sentences: Sequence[Tokens]) -> list[Sentence]:
+    """Trees are built from the stored form even when they are new, so the cache changes nothing."""
+    keys = {
+        tokens: json.dumps([_parser(), tokens, _spaces(tokens)]).encode() for tokens in sentences
+    }
+    stored = {tokens: form for tokens, key in keys.items() if (form := parse_cache.find(key))}
+    if missing := [tokens for tokens in keys if tokens not in stored]:
+        stored.update(zip(missing, _run_pipeline(missing), strict=True))
+        parse_cache.keep({keys[tokens]: stored[tokens] for tokens in missing})
+    return [from_plain_form(tokens, json.loads(stored[tokens])) for tokens in sentences]
+
+
+def _spaces(tokens: Tokens) -> list[bool]:
+    """The model reads spacing, and was trained on ordinary text, which many corpora do not keep."""
+    between = (a not in NO_SPACE_AFTER and b not in NO_SPACE_BEFORE for a, b in pairwise(tokens))
+    return [*between, False]
+
+
+def _run_pipeline(sentences: Sequence[Tokens]) -> list[bytes]:
+    parsed = _documents(sentences)
+    return [json.dumps(plain_form(doc), separators=(",", ":")).encode() for doc in parsed]
+
+
+def _documents(sentences: Sequence[Tokens]) -> "Iterator[Doc]":
+    """spaCy's BLIS rounds each row of a product alike, so a batch changes no bit of a sentence."""
     from spacy.tokens import Doc
 
     nlp = pipeline.load(pipeline.SMALL)
-    starts: list[bool | int | None] = [i == 0 for i in range(len(words))]
-    parsed = nlp(Doc(nlp.vocab, words=words, spaces=spaces, sent_starts=starts))
-    return json.dumps(plain_form(parsed), separators=(",", ":")).encode()
+    return nlp.pipe(
+        Doc(nlp.vocab, list(words), _spaces(words), sent_starts=[not i for i in range(len(words))])
+        for words in sentences
+    )
 
 
 @cache
