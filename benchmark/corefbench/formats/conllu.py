@@ -1,11 +1,9 @@
 """CorefUD's CoNLL-U: mentions are `Entity=` brackets in the MISC column."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import ceil, floor
 from pathlib import PurePath
 from sys import intern
 
@@ -13,17 +11,10 @@ from corefbench.data.annotation import Annotated
 from corefbench.data.documents import EmptyNode, Span
 from corefbench.data.heads import head_of
 from corefbench.data.languages import language_code
-from corefbench.data.marked import (
-    MAX_TOKENS,
-    MAX_WORDS,
-    NO_WORD,
-    Marked,
-    Mention,
-    check_size,
-    mention_of,
-)
+from corefbench.data.marked import MAX_TOKENS, NO_WORD, Marked, check_size
 from corefbench.errors import CorefbenchError
 from corefbench.formats import brackets
+from corefbench.formats.conllu_entities import read_entities
 
 _FIRST_WORD = re.compile(r"^1\t(?:[^\t\n]*\t){5}(?:\d+|_)\t|^#\s*(?:newdoc|sent_id)\b", re.M)
 _COMMENT = re.compile(r"#\s*(newdoc|global\.Entity|text|corefbench)(?:\s+id)?\s*(?:=(.*))?")
@@ -31,7 +22,6 @@ _LANGUAGE = re.compile(r"#\s*(?:meta::)?lang(?:uage)?\s*=(.*)")
 _UD_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-(?:coref)?ud\b")
 _ID = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
-_PART = re.compile(r"(.*)\[(\d{1,4})/(\d{1,4})\]")
 _LATER_WORDS = {str(index + 1): index for index in range(1, 1000)}
 """By a word's ID, how many words of its sentence come before it."""
 _FIELDS = ("eid", "etype", "head", "other")
@@ -204,7 +194,7 @@ def _finish(draft: _Draft, fields: Sequence[str]) -> Marked:
         if "".join(draft.tokens[start:end]) == form:
             draft.joined.update(range(start, end - 1))
     pieces = [word if i in draft.joined else f"{word} " for i, word in enumerate(draft.tokens)]
-    chains, heads = _chains(draft, fields)
+    chains, heads = read_entities(draft.marks, fields, sorted(draft.empty_nodes), draft.file)
     return Marked(
         draft.file,
         draft.line,
@@ -222,103 +212,6 @@ def _finish(draft: _Draft, fields: Sequence[str]) -> Marked:
         tags=draft.tags,
         third_person=draft.third_person,
     )
-
-
-def _chains(
-    draft: _Draft, fields: Sequence[str]
-) -> tuple[list[list[Mention]], dict[Mention, float]]:
-    chains: dict[str, list[Mention]] = {}
-    heads: dict[Mention, float] = {}
-    # By id: the first word, the head and the line of each open mention, or its parts so far.
-    waiting: dict[str, list[tuple[float, str, int]]] = {}
-    gapped: dict[str, list[tuple[list[tuple[float, float]], str, int]]] = {}
-    file, nodes = draft.file, sorted(draft.empty_nodes)
-    id_and_head = _label_reader(fields)
-    words = 0
-    for position, line, value in draft.marks:
-        marks = brackets.parse(value)
-        if not marks:
-            raise CorefbenchError(
-                f"{file}:{line}: Entity={value[:60]} is not brackets such as (e1)"
-            )
-        for opens, label, closes in marks:
-            id, head = (label, "") if not opens and waiting.get(label) else id_and_head(label)
-            part = _PART.fullmatch(id) if id[-1] == "]" else None
-            entity = part[1] if part else id
-            if opens:
-                chains.setdefault(entity, [])
-                waiting.setdefault(id, []).append((position, head, line))
-            if not closes:
-                continue
-            if not waiting.get(id):
-                raise brackets.never_opened(f"{file}:{line}", id)
-            first, head, opened = waiting[id].pop()
-            pieces = [(first, position)]
-            if part:
-                number, total = int(part[2]), int(part[3])
-                if number > 1:
-                    if not gapped.get(id):
-                        raise CorefbenchError(
-                            f"{file}:{opened}: {id} comes without part {number - 1}"
-                        )
-                    earlier, earlier_head, _ = gapped[id].pop()
-                    pieces, head = earlier + pieces, head or earlier_head
-                if number < total:
-                    following = f"{entity}[{number + 1}/{total}]"
-                    gapped.setdefault(following, []).append((pieces, head, opened))
-                    continue
-            mention, in_order = _mention(pieces, nodes)
-            words += len(in_order)
-            if words > MAX_WORDS:
-                check_size(f"{file}:{line}", "words in mentions", words, MAX_WORDS)
-            chains[entity].append(mention)
-            if head:
-                heads.setdefault(mention, _head(in_order, head, file, opened))
-    for id, unclosed in waiting.items():
-        if unclosed:
-            raise brackets.never_closed(f"{file}:{unclosed[0][2]}", id)
-    for id, unfinished in gapped.items():
-        if unfinished:
-            raise CorefbenchError(
-                f"{file}:{unfinished[0][2]}: the mention's next part, {id}, never comes"
-            )
-    return list(chains.values()), heads
-
-
-def _label_reader(fields: Sequence[str]) -> Callable[[str], tuple[str, str]]:
-    """A function from a bracket's label to its entity's id and its head."""
-    places = {name: place for place, name in enumerate(fields)}
-    eid, group, head = (places.get(name, -1) for name in ("eid", "GRP", "head"))
-    # A field that a label or the file leaves out is then empty.
-    padding = "-" * len(fields)
-
-    def read(label: str) -> tuple[str, str]:
-        values = (label + padding).split("-")
-        return values[eid] or values[group] or label, values[head]
-
-    return read
-
-
-def _mention(
-    pieces: Sequence[tuple[float, float]], nodes: Sequence[float]
-) -> tuple[Mention, Sequence[float]]:
-    """The mention, and its words in order."""
-    (first, last), *more = pieces
-    if not more and bisect_left(nodes, first) == bisect_right(nodes, last):
-        start, end = int(first), int(last) + 1
-        return Span(start, end), range(start, end)
-    words = {n for a, b in pieces for n in nodes[bisect_left(nodes, a) : bisect_right(nodes, b)]}
-    words.update(*(range(ceil(a), floor(b) + 1) for a, b in pieces))
-    return mention_of(words), sorted(words)
-
-
-def _head(words: Sequence[float], head: str, file: str, line: int) -> float:
-    if not (head.isdecimal() and len(head) < 9 and 1 <= (place := int(head)) <= len(words)):
-        raise CorefbenchError(
-            f"{file}:{line}: the head is {head[:60]!r}, but the mention's words are 1 to"
-            f" {len(words)}"
-        )
-    return words[place - 1]
 
 
 def write(entries: Iterable[Annotated]) -> Iterator[str]:

@@ -1,0 +1,116 @@
+"""CorefUD's `Entity=` brackets, which can give a mention a head, gaps and empty nodes."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from math import ceil, floor
+
+from corefbench.data.documents import Span
+from corefbench.data.marked import MAX_WORDS, Mention, check_size, mention_of
+from corefbench.errors import CorefbenchError
+from corefbench.formats import brackets
+
+_PART = re.compile(r"(.*)\[(\d{1,4})/(\d{1,4})\]")
+
+
+def read_entities(
+    values: Sequence[tuple[float, int, str]],
+    fields: Sequence[str],
+    nodes: Sequence[float],
+    file: str,
+) -> tuple[list[list[Mention]], dict[Mention, float]]:
+    """A document's chains and heads, from the position, the line and the value of each `Entity=`.
+
+    `fields` names the parts of a label, and `nodes` has the empty nodes' positions in order.
+    """
+    chains: dict[str, list[Mention]] = {}
+    heads: dict[Mention, float] = {}
+    # By id: the first word, the head and the line of each open mention, or its parts so far.
+    waiting: dict[str, list[tuple[float, str, int]]] = {}
+    gapped: dict[str, list[tuple[list[tuple[float, float]], str, int]]] = {}
+    id_and_head = _label_reader(fields)
+    words = 0
+    for position, line, value in values:
+        marks = brackets.parse(value)
+        if not marks:
+            raise CorefbenchError(
+                f"{file}:{line}: Entity={value[:60]} is not brackets such as (e1)"
+            )
+        for opens, label, closes in marks:
+            id, head = (label, "") if not opens and waiting.get(label) else id_and_head(label)
+            part = _PART.fullmatch(id) if id[-1] == "]" else None
+            entity = part[1] if part else id
+            if opens:
+                chains.setdefault(entity, [])
+                waiting.setdefault(id, []).append((position, head, line))
+            if not closes:
+                continue
+            if not waiting.get(id):
+                raise brackets.never_opened(f"{file}:{line}", id)
+            first, head, opened = waiting[id].pop()
+            pieces = [(first, position)]
+            if part:
+                number, total = int(part[2]), int(part[3])
+                if number > 1:
+                    if not gapped.get(id):
+                        raise CorefbenchError(
+                            f"{file}:{opened}: {id} comes without part {number - 1}"
+                        )
+                    earlier, earlier_head, _ = gapped[id].pop()
+                    pieces, head = earlier + pieces, head or earlier_head
+                if number < total:
+                    following = f"{entity}[{number + 1}/{total}]"
+                    gapped.setdefault(following, []).append((pieces, head, opened))
+                    continue
+            mention, in_order = _mention(pieces, nodes)
+            words += len(in_order)
+            if words > MAX_WORDS:
+                check_size(f"{file}:{line}", "words in mentions", words, MAX_WORDS)
+            chains[entity].append(mention)
+            if head:
+                heads.setdefault(mention, _head(in_order, head, file, opened))
+    for id, unclosed in waiting.items():
+        if unclosed:
+            raise brackets.never_closed(f"{file}:{unclosed[0][2]}", id)
+    for id, unfinished in gapped.items():
+        if unfinished:
+            raise CorefbenchError(
+                f"{file}:{unfinished[0][2]}: the mention's next part, {id}, never comes"
+            )
+    return list(chains.values()), heads
+
+
+def _label_reader(fields: Sequence[str]) -> Callable[[str], tuple[str, str]]:
+    """A function from a bracket's label to its entity's id and its head."""
+    places = {name: place for place, name in enumerate(fields)}
+    eid, group, head = (places.get(name, -1) for name in ("eid", "GRP", "head"))
+    # A field that a label or the file leaves out is then empty.
+    padding = "-" * len(fields)
+
+    def read(label: str) -> tuple[str, str]:
+        values = (label + padding).split("-")
+        return values[eid] or values[group] or label, values[head]
+
+    return read
+
+
+def _mention(
+    pieces: Sequence[tuple[float, float]], nodes: Sequence[float]
+) -> tuple[Mention, Sequence[float]]:
+    """The mention, and its words in order."""
+    (first, last), *more = pieces
+    if not more and bisect_left(nodes, first) == bisect_right(nodes, last):
+        start, end = int(first), int(last) + 1
+        return Span(start, end), range(start, end)
+    words = {n for a, b in pieces for n in nodes[bisect_left(nodes, a) : bisect_right(nodes, b)]}
+    words.update(*(range(ceil(a), floor(b) + 1) for a, b in pieces))
+    return mention_of(words), sorted(words)
+
+
+def _head(words: Sequence[float], head: str, file: str, line: int) -> float:
+    if not (head.isdecimal() and len(head) < 9 and 1 <= (place := int(head)) <= len(words)):
+        raise CorefbenchError(
+            f"{file}:{line}: the head is {head[:60]!r}, but the mention's words are 1 to"
+            f" {len(words)}"
+        )
+    return words[place - 1]
