@@ -26,19 +26,27 @@ def macro_findings(scores: Scores) -> Iterator[Sentences]:
 def findings(scores: Scores) -> Iterator[Sentences]:
     """Each can be quoted alone: it names its dataset and measure, and what was given."""
     for items in scores.datasets:
-        main = scores.main_measure(items)
-        yield from _on(scores, items, main)
-        if differ := _singletons(scores, items):
-            yield [Strong(differ), *_without_singletons(scores.standings(items, LINKED)[0])]
-        if not items.split.complete:
-            continue
-        # A floor that gives no chains has no CoNLL F1, and can show itself only here.
-        if main != "anchored_accuracy":
-            yield from _on(scores, items, "anchored_accuracy")
-        for standing in scores.standings(items, "accuracy") if main != "accuracy" else ():
-            opening = _opening(scores, items, "accuracy", standing.candidates)
-            if unproven := _unproven(standing, "%", opening):
-                yield unproven[1:]
+        yield from main_findings(scores, items)
+        yield from further_findings(scores, items)
+
+
+def main_findings(scores: Scores, items: Items) -> Iterator[Sentences]:
+    yield from _on(scores, items, scores.main_measure(items))
+    if differ := _singletons(scores, items):
+        yield [Strong(differ), *_without_singletons(scores.standings(items, LINKED)[0])]
+
+
+def further_findings(scores: Scores, items: Items) -> Iterator[Sentences]:
+    """A floor that gives no chains has no CoNLL F1, and can show itself only here."""
+    if not items.split.complete:
+        return
+    main = scores.main_measure(items)
+    if main != "anchored_accuracy":
+        yield from _on(scores, items, "anchored_accuracy")
+    for standing in scores.standings(items, "accuracy") if main != "accuracy" else ():
+        opening = _opening(scores, items, "accuracy", standing.candidates)
+        if unproven := _unproven(standing, "%", opening):
+            yield unproven[1:]
 
 
 def ties(scores: Scores, items: Items, measure: str) -> Iterator[str]:

@@ -28,16 +28,16 @@ from corefbench.scoring.scores import Scores
 from corefbench.store.record import pooled_note
 
 FEW_TEXTS = 20
-FEW_DATASETS = 6
-"""With more, the sentences about each follow the first table."""
+FEW_DATASETS = 3
+"""With more, only the sentences on their main measures come before the first table."""
+MANY_DATASETS = 7
+"""With so many, only those on the macro-average do."""
 
 
 def result(scores: Scores) -> Iterator[Block]:
     if note := split_note(scores.run.record):
         yield Paragraph(Strong(note))
-    found, later = list(lead.macro_findings(scores)), list(lead.findings(scores))
-    if not found or len(scores.datasets) <= FEW_DATASETS:
-        found, later = found + later, []
+    found, later = _around_first_table(scores)
     if lean := lead.leaning(scores):
         found.append([lean])
     if found:
@@ -51,6 +51,17 @@ def result(scores: Scores) -> Iterator[Block]:
     yield from cost_tables(scores)
     if notes := [*caveats(scores), *_training(scores), *_few_texts(scores)]:
         yield Bullets(notes)
+
+
+def _around_first_table(scores: Scores) -> tuple[list[lead.Sentences], list[lead.Sentences]]:
+    averaged, datasets = list(lead.macro_findings(scores)), scores.datasets
+    if len(datasets) <= FEW_DATASETS:
+        return [*averaged, *lead.findings(scores)], []
+    if averaged and len(datasets) >= MANY_DATASETS:
+        return averaged, list(lead.findings(scores))
+    main = [found for items in datasets for found in lead.main_findings(scores, items)]
+    further = [found for items in datasets for found in lead.further_findings(scores, items)]
+    return averaged + main, further
 
 
 def first_tables(scores: Scores) -> list[Table]:

@@ -122,6 +122,14 @@ def test_the_lead_and_the_terminal_say_it(corpus, words):
     assert words in repr(corpus)
 
 
+def test_with_four_datasets_only_the_main_measure_comes_before_the_table(tmp_path):
+    key = write_chains(tmp_path / "key.jsonl", lambda _: [ANN, BOB])
+    results = run(tmp_path, datasets=[f"{name}={key}" for name in "abcd"], systems=[Lump])
+    assert "On d by CoNLL F1, Lump scores" in lead(results)
+    assert "by anchored accuracy" not in lead(results)
+    assert "On d by anchored accuracy, Lump scores" in results.report.read_text()
+
+
 def test_every_tie_has_its_difference_and_is_not_bold(corpus):
     for text in (lead(corpus), repr(corpus)):
         ties = re.findall(r"cannot be told from (?!it )\S+ (.*)", text)
