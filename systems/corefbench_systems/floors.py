@@ -10,7 +10,7 @@ from corefbench import Document, DocumentSystem, Prediction, Question, Span, Sys
 from corefbench_systems.cache_folders import PARSES, SPACY
 from corefbench_systems.syntax import parsing, pipeline
 from corefbench_systems.syntax.lexicon import CITATION_FORM, PARTICIPANTS, PRONOUNS, Agreement
-from corefbench_systems.syntax.mentions import Mention, head_of, mentions_of
+from corefbench_systems.syntax.mentions import Mention, head_of, mentions_of, parse_ahead
 
 
 class Floor(System):
@@ -35,6 +35,7 @@ class Floor(System):
     def choose(self, question: Question, candidates: "Candidates") -> Mention | None: ...
 
     def predict(self, questions: Sequence[Question]) -> Iterator[Prediction]:
+        parse_ahead({id(q.document): q.document for q in questions}.values(), self.progress)
         for _, group in groupby(questions, lambda question: id(question.document)):
             yield from self._predict_document(list(group))
 
@@ -169,6 +170,10 @@ class StringMatch(ChainFloor):
 
     def prepare(self) -> None:
         pipeline.locate(pipeline.SMALL)
+
+    def predict(self, documents: Sequence[Document]) -> Iterator[Prediction]:
+        parse_ahead((d for d in documents if d.mentions is None), self.progress)
+        return super().predict(documents)
 
     def label(self, words: str) -> str:
         return words.casefold()

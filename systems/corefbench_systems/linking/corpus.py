@@ -14,7 +14,7 @@ from corefbench import Annotated, Document, Span, Split
 from corefbench_systems.linking.features import NEW, NO_ENTITY, Arcs, Integers, build_arcs
 from corefbench_systems.linking.linker import Progress, part
 from corefbench_systems.linking.mention_filter import MentionFilter, gold_spans, train_filter
-from corefbench_systems.syntax.mentions import Mention, analyse, find_mentions, mentions_at
+from corefbench_systems.syntax.mentions import Mention, find_mentions, mentions_at, parse_ahead
 
 PARSING_SHARE = 0.8
 
@@ -50,7 +50,8 @@ class Encoder:
         documents = tuple(documents)
         slot = _slot(self, documents)
         if not slot:
-            mentions = list(map(self._mentions, _tracked(documents, progress)))
+            parse_ahead(documents, progress)
+            mentions = list(map(self._mentions, documents))
             slot.append(Encoded(documents, mentions, build_arcs(documents, mentions, self.window)))
         return slot[0]
 
@@ -69,22 +70,11 @@ def encode_training(
     # Where only some chains are annotated, a mention outside them is no mistake to learn from.
     if train.complete and all(document.mentions is None for document in train.documents):
         # Parsing is the slow part of the filter's training, so it is what moves the bar.
-        for document in _tracked(train.documents, part(progress, 0, PARSING_SHARE)):
-            find_mentions(document)
+        parse_ahead(train.documents, part(progress, 0, PARSING_SHARE))
         mention_filter = train_filter(train, locatives)
         progress = part(progress, PARSING_SHARE, 1)
     encoder = Encoder(locatives, window, mention_filter)
     return encoder, encoder.encode(train.documents, progress)
-
-
-def _tracked(documents: Sequence[Document], progress: Progress) -> Iterator[Document]:
-    """The documents, each once it is parsed."""
-    step = len(documents) // 100 + 1
-    for start in range(0, len(documents), step):
-        progress(start / len(documents))
-        group = documents[start : start + step]
-        analyse(sentence for document in group for sentence in document.sentences)
-        yield from group
 
 
 @lru_cache(maxsize=4)

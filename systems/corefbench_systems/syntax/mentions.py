@@ -1,6 +1,6 @@
 """The mentions of a document."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from random import SystemRandom
 from sys import intern
@@ -12,7 +12,7 @@ from corefbench_systems.syntax.lexicon import LOCATIVES, Gender
 from corefbench_systems.syntax.parsing import Tokens, parse, parse_batch
 from corefbench_systems.syntax.phrases import Phrase, find_phrases, phrase_at
 
-_BATCH = 48
+_BATCH = 24
 """Sentences. spaCy takes twice as long over them one by one."""
 _random = SystemRandom()
 
@@ -37,12 +37,19 @@ class _Analysis(NamedTuple):
 _analyses: dict[Tokens, _Analysis] = {}
 
 
-def analyse(sentences: Iterable[Tokens]) -> None:
-    """Parse those that are new to this process, in batches. It only saves time."""
+def parse_ahead(documents: Iterable[Document], progress: Callable[[float], None]) -> None:
+    """It changes no result, and is quicker than parsing each document as it comes."""
+    _analyse_new((tokens for document in documents for tokens in document.sentences), progress)
+
+
+def _analyse_new(
+    sentences: Iterable[Tokens], progress: Callable[[float], None] = lambda share: None
+) -> None:
     new = list({tokens for tokens in sentences if tokens not in _analyses})
     # Workers that went through a text in the same order would each parse all of it.
     _random.shuffle(new)
     for start in range(0, len(new), _BATCH):
+        progress(start / len(new))
         batch = new[start : start + _BATCH]
         for tokens, tree in zip(batch, parse_batch(batch), strict=True):
             mentions = tuple(map(_mention, find_phrases(tree)))
@@ -52,7 +59,7 @@ def analyse(sentences: Iterable[Tokens]) -> None:
 
 def _analyse(tokens: Tokens) -> _Analysis:
     if tokens not in _analyses:
-        analyse([tokens])
+        _analyse_new([tokens])
     return _analyses[tokens]
 
 
@@ -90,7 +97,7 @@ def find_mentions(document: Document, *, locatives: bool = False) -> list[Mentio
     `locatives` adds "there" and "here" where they stand for a place.
     """
     texts = document.sentences
-    analyse(texts)
+    _analyse_new(texts)
     sentences = zip(texts, document.sentence_starts, strict=True)
     found = [
         mention
@@ -143,7 +150,7 @@ def mentions_of(document: Document) -> list[Mention]:
     """The gold mentions where they are given, and otherwise those that are found."""
     if document.mentions is None:
         return find_mentions(document)
-    analyse(document.sentences)
+    _analyse_new(document.sentences)
     return mentions_at(document, document.mentions)
 
 
