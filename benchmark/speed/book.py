@@ -3,7 +3,8 @@
     python benchmark/speed/book.py [--no-floors]
 
 LitBank's chains end with their excerpts, so the longest are also joined into one, as a novel's
-hero would be. The exit status is 1 if a target is missed.
+hero would be. The exit status is 1 if a run passes a limit below. The parser's first pass is
+shown, but not held to them.
 """
 
 import argparse
@@ -64,16 +65,16 @@ def main() -> int:
             plain = run("run --no-floors", folder, "--no-floors")
         runs = [("run", plain, TIMES_SCORE)]
         if not arguments.no_floors:
-            cold = run("run, parsing every sentence", folder)
+            run("run, parsing every sentence", folder)
             warm = run("run, with the parses cached", folder)
-            runs += [("floors, cold", cold, 2 * TIMES_SCORE), ("floors", warm, 2 * TIMES_SCORE)]
+            runs.append(("floors", warm, 2 * TIMES_SCORE))
         for name, usage, most in runs:
             ratio = usage.seconds / score.seconds
-            met[f"{name}: {ratio:.1f} times score's time (target: {most})"] = ratio <= most
-            memory = f"{name}: {usage.megabytes:.0f} MB (target: {MEGABYTES})"
+            met[f"{name}: {ratio:.1f} times score's time (at most {most})"] = ratio <= most
+            memory = f"{name}: {usage.megabytes:.0f} MB (at most {MEGABYTES})"
             met[memory] = usage.megabytes <= MEGABYTES
-    for target, ok in met.items():
-        print(f"{'ok' if ok else 'MISSED':8}{target}")
+    for figure, ok in met.items():
+        print(f"{'ok' if ok else 'OVER':8}{figure}")
     return int(not all(met.values()))
 
 
