@@ -142,6 +142,7 @@ class Jobs:
     def finish(self, executor: Executor, quiet: bool) -> None:
         blob = lru_cache(maxsize=16)(self.blob)
         tasks = [pending.task for pending in self._pending.values()]
+        doubtful: list[tuple[_Pending, Done | Failure, list[str]]] = []
         names = {key: pending.name for key, pending in self._pending.items()}
         with Display(names, quiet) as display, closing(executor.run(tasks, blob)) as events:
             for line in self._announcement():
@@ -162,8 +163,17 @@ class Jobs:
                     pending.system.outputs.save()
                     pending.items.arrive(news)
                 elif kind == "end":
-                    self._results[task.key] = self._end(pending, news, display)
+                    altered = self._reuse[pending.name].altered() if self._store else []
+                    # They may be the output of another job, whose news of that is still on its way.
+                    if self._changed(pending, news, altered):
+                        doubtful.append((pending, news, altered))
+                        _forget_model(task)
+                    else:
+                        self._results[task.key] = self._end(pending, news, [], display)
                     display.advance(task.key, 1, finished=True)
+            for pending, result, altered in doubtful:
+                changed = self._changed(pending, result, altered)
+                self._results[pending.task.key] = self._end(pending, result, changed, display)
         for record, keys in self._parts:
             self._settle(record, keys)
 
@@ -190,12 +200,14 @@ class Jobs:
         ]
         return lines
 
-    def _end(self, pending: _Pending, result: Done | Failure, display: Display) -> Done | Failure:
+    def _changed(self, pending: _Pending, result: Done | Failure, altered: list[str]) -> list[str]:
+        done = result if isinstance(result, Done) else None
+        return self._reuse[pending.name].changed(altered, done) if self._store else []
+
+    def _end(
+        self, pending: _Pending, result: Done | Failure, changed: list[str], display: Display
+    ) -> Done | Failure:
         reuse, key = self._reuse[pending.name], pending.task.key
-        changed = reuse.changed(result if isinstance(result, Done) else None) if self._store else []
-        if changed and (kept := pending.task.kept):
-            models.forget(kept.with_dev)
-            models.forget(kept.without_dev)
         if pending.items:
             result = pending.items.end(key, result, sound=not changed)
         if isinstance(result, Failure):
@@ -221,6 +233,12 @@ class Jobs:
         record.seconds = sum(part.seconds for part in done)
         record.changed = sorted({path for part in done for path in part.changed})[:3]
         self.contents[record.key] = _join(record, keys, done) if done[1:] else done[0].packed
+
+
+def _forget_model(task: Task) -> None:
+    if task.kept:
+        models.forget(task.kept.with_dev)
+        models.forget(task.kept.without_dev)
 
 
 def _tokens(split: Split) -> int:

@@ -37,9 +37,13 @@ class Reuse:
             return {}
         return stored_items(self.store, key, self._present.matches)
 
-    def changed(self, done: Done | None = None) -> list[str]:
-        """The inputs that are not as they were when the run began, or when the job read them."""
-        maybe = [*self._system.identity.changed(), *(done.touched if done else ())]
+    def altered(self) -> list[str]:
+        """The system's files that are not as they were when the run began."""
+        return list(self._system.identity.changed())
+
+    def changed(self, altered: Sequence[str], done: Done | None) -> list[str]:
+        """Those that the system did not write, and the inputs that changed as a job read them."""
+        maybe = [*altered, *(done.touched if done else ())]
         declared = self._system.identity.declared
         in_key = tuple(f"{path}/" for path in (*declared.code.sources, *declared.weights))
         outputs = self._system.outputs.paths

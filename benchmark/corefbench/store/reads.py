@@ -52,10 +52,12 @@ class Outputs:
     def save(self) -> None:
         """If this fails, a job may run again that need not have."""
         if len(self.paths) > self._saved:
-            self._saved = len(self.paths)
+            # A job that is under way may have announced a file and not yet made it.
+            made = list(filter(os.path.lexists, self.paths))
+            self._saved = len(made)
             with contextlib.suppress(OSError, TypeError):
                 self._file.parent.mkdir(parents=True, exist_ok=True)
-                self._file.write_bytes(orjson.dumps([*filter(os.path.lexists, self.paths)]))
+                self._file.write_bytes(orjson.dumps(made))
 
 
 class Present:

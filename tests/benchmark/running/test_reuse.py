@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import corefbench
+from corefbench.running.reuse import Reuse
 from corefbench.store import contents
+from corefbench.store.reads import Outputs
 
 OPTION = "class Options(corefbench.Options):\n    folder: str = ''"
 WEIGHTS = "Path('ck' + 'pt', 'w' + '.bin')"
@@ -53,7 +55,12 @@ def test_a_relative_path_means_another_file_in_another_folder(quick, says, state
     assert state(quick(mine, datasets=data)) == {"mine": (0, False)}
 
 
-def test_what_a_system_writes_does_not_count(quick, says, state):
+@pytest.mark.parametrize("slow_harness", [False, True])
+def test_what_a_system_writes_does_not_count(quick, says, state, monkeypatch, slow_harness):
+    if slow_harness:
+        # The next job then writes its files before the last one's are looked at.
+        altered = Reuse.altered
+        monkeypatch.setattr(Reuse, "altered", lambda self: time.sleep(0.2) or altered(self))
     write({"train.log": "of an earlier version\n", "logs/old.txt": ""})
     writes = (
         "os.path.exists('train.log'); open('train.log', 'a').write('x'); os.listdir('logs'); "
@@ -63,6 +70,15 @@ def test_what_a_system_writes_does_not_count(quick, says, state):
     mine = says("mine", "open('scratch').read()", writes, f"seeds = 3\n{OPTION}")
     for reused in (False, True):
         assert state(quick(mine, options={"mine.folder": "logs"})) == {"mine": (100, reused)}
+
+
+def test_an_output_that_is_announced_before_it_is_made_is_remembered(tmp_path, empty_cache):
+    log, outputs = tmp_path / "log", Outputs("0" * 64)
+    outputs.paths.add(str(log))
+    outputs.save()
+    log.touch()
+    outputs.save()
+    assert Outputs("0" * 64).paths == {str(log)}
 
 
 def test_a_file_that_a_job_made_for_want_of_it_counts(quick, says, state):
