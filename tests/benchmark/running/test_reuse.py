@@ -72,7 +72,8 @@ def test_what_a_system_writes_does_not_count(quick, says, state, monkeypatch, sl
         assert state(quick(mine, options={"mine.folder": "logs"})) == {"mine": (100, reused)}
 
 
-def test_an_output_that_is_announced_before_it_is_made_is_remembered(tmp_path, empty_cache):
+def test_an_output_that_is_announced_before_it_is_made_is_remembered(tmp_path, monkeypatch):
+    monkeypatch.setenv("COREFBENCH_CACHE", str(tmp_path / "cache"))
     log, outputs = tmp_path / "log", Outputs("0" * 64)
     outputs.paths.add(str(log))
     outputs.save()
