@@ -96,9 +96,7 @@ def find_mentions(document: Document, *, locatives: bool = False) -> list[Mentio
 
     `locatives` adds "there" and "here" where they stand for a place.
     """
-    texts = document.sentences
-    _analyse_new(texts)
-    sentences = zip(texts, document.sentence_starts, strict=True)
+    sentences = zip(document.sentences, document.sentence_starts, strict=True)
     found = [
         mention
         for index, (tokens, offset) in enumerate(sentences)
@@ -150,7 +148,6 @@ def mentions_of(document: Document) -> list[Mention]:
     """The gold mentions where they are given, and otherwise those that are found."""
     if document.mentions is None:
         return find_mentions(document)
-    _analyse_new(document.sentences)
     return mentions_at(document, document.mentions)
 
 
