@@ -39,7 +39,7 @@ class Reuse:
 
     def altered(self) -> list[str]:
         """The system's files that are not as they were when the run began."""
-        return list(self._system.identity.changed())
+        return self._system.identity.changed()
 
     def changed(self, altered: Sequence[str], done: Done | None) -> list[str]:
         """Those that the system did not write, and the inputs that changed as a job read them."""

@@ -47,17 +47,16 @@ class Outputs:
         self.paths: set[str] = set()
         with contextlib.suppress(OSError, ValueError, TypeError):
             self.paths.update(orjson.loads(self._file.read_bytes()))
-        self._saved = len(self.paths)
+        self._saved = set(self.paths)
 
     def save(self) -> None:
         """If this fails, a job may run again that need not have."""
-        if len(self.paths) > self._saved:
-            # A job that is under way may have announced a file and not yet made it.
-            made = list(filter(os.path.lexists, self.paths))
-            self._saved = len(made)
+        # A job that is under way may have announced a file and not yet made it.
+        if new := set(filter(os.path.lexists, self.paths - self._saved)):
+            self._saved |= new
             with contextlib.suppress(OSError, TypeError):
                 self._file.parent.mkdir(parents=True, exist_ok=True)
-                self._file.write_bytes(orjson.dumps(made))
+                self._file.write_bytes(orjson.dumps([*filter(os.path.lexists, self._saved)]))
 
 
 class Present:
