@@ -3,8 +3,7 @@
     python benchmark/speed/book.py [--no-floors]
 
 LitBank's chains end with their excerpts, so the longest are also joined into one, as a novel's
-hero would be. The exit status is 1 if a run passes a limit below. The parser's first pass is
-shown, but not held to them.
+hero would be. The exit status is 1 if a run passes a limit below.
 """
 
 import argparse
@@ -65,9 +64,9 @@ def main() -> int:
             plain = run("run --no-floors", folder, "--no-floors")
         runs = [("run", plain, TIMES_SCORE)]
         if not arguments.no_floors:
-            run("run, parsing every sentence", folder)
+            cold = run("run, parsing every sentence", folder)
             warm = run("run, with the parses cached", folder)
-            runs.append(("floors", warm, 2 * TIMES_SCORE))
+            runs += [("floors, cold", cold, 2 * TIMES_SCORE), ("floors", warm, 2 * TIMES_SCORE)]
         for name, usage, most in runs:
             ratio = usage.seconds / score.seconds
             met[f"{name}: {ratio:.1f} times score's time (at most {most})"] = ratio <= most
