@@ -1,10 +1,13 @@
 """Compiled matrix operations on rows that are padded to a multiple of WIDTH."""
 
+from collections.abc import Callable
+from functools import reduce
 from math import log
 
 from corefbench_systems.jit import compiled
 from corefbench_systems.memn2n.encoding import Floats
 from corefbench_systems.memn2n.lanes import (
+    TILE,
     WIDTH,
     Lanes,
     broadcast,
@@ -15,6 +18,8 @@ from corefbench_systems.memn2n.lanes import (
     power_of_two,
     spread,
     store,
+    transpose_tile,
+    unfused_add,
 )
 
 # Arithmetic on denormal numbers is many times slower on some CPUs, and a trained model is full of
@@ -52,10 +57,38 @@ def clear(matrix: Floats) -> None:
 
 @compiled
 def transpose(out: Floats, matrix: Floats) -> None:
-    """Write the first len(out) columns of `matrix` as the rows of `out`."""
-    for row in range(len(out)):
-        for column in range(len(matrix)):
-            out[row, column] = matrix[column, row]
+    """out = matrix.T, apart from padding. Both have a multiple of TILE rows."""
+    for row in range(0, len(matrix), TILE):
+        for column in range(0, len(out), TILE):
+            transpose_tile(out, matrix, row, column)
+
+
+@compiled
+def _product(a: Floats, b: Floats, row: int, column: int) -> Lanes:
+    return load(a, row, column) * load(b, row, column) if row < len(b) else spread(0.0)
+
+
+Term = Callable[[Floats, Floats, int, int], Lanes]
+
+
+def _in_pairs(term: Term, gap: int) -> Term:
+    @compiled
+    def both(a: Floats, b: Floats, row: int, column: int) -> Lanes:
+        return unfused_add(term(a, b, row, column), term(a, b, row + gap, column))
+
+    return both
+
+
+_32_products = reduce(_in_pairs, (16, 8, 4, 2, 1), _product)
+
+
+@compiled
+def dot_columns(a: Floats, b: Floats, column: int) -> Lanes:
+    """(a * b).sum(0), added in pairs. Another order would change what each seed learns."""
+    found = spread(0.0)
+    for row in range(0, len(b), 32):
+        found += _32_products(a, b, row, column)
+    return found
 
 
 @compiled

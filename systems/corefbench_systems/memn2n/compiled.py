@@ -8,7 +8,7 @@ import numpy as np
 from corefbench_systems.jit import compile_cached
 from corefbench_systems.memn2n import kernel
 from corefbench_systems.memn2n.encoding import Floats, Integers, Stories
-from corefbench_systems.memn2n.lanes import WIDTH
+from corefbench_systems.memn2n.lanes import TILE, WIDTH
 from corefbench_systems.memn2n.network import Network
 
 CACHE_LINE = 64
@@ -24,22 +24,24 @@ class NumbaTrainer:
         )
         size, hops = min(options.batch_size, len(stories.answers)), options.hops
         words, (slots, dimension) = len(network.output), network.temporal.shape
+        tiled, examples = (math.ceil(n / TILE) * TILE for n in (dimension, size))
         activations = kernel.Activations(
-            memory=zeros(size * slots, dimension),
-            states=zeros(hops + 1, size, dimension),
-            d_states=zeros(hops + 1, size, dimension),
+            memory=zeros(slots, tiled, size),
+            d_memory=zeros(tiled, size),
+            states=zeros(hops + 1, tiled, size),
+            d_states=zeros(hops + 1, tiled, size),
             scores=zeros(hops, slots, size),
             d_scores=zeros(hops, slots, size),
             attention=zeros(hops, slots, size),
             logits=zeros(words, size),
             d_logits=zeros(words, size),
-            transposed_state=zeros(dimension, size),
-            transposed_transition=zeros(dimension, dimension),
+            as_rows=zeros(slots, examples, dimension),
         )
         told, asked = (
             kernel.Embedded(
-                sentences=np.zeros(rows, np.int64),
-                rows=np.full(len(stories.starts), -1, np.int64),
+                slots=np.zeros(rows, np.uint32),
+                sentences=np.zeros(rows, np.uint32),
+                rows=np.zeros(len(stories.starts), np.uint32),
                 vectors=zeros(rows, dimension),
                 d_vectors=zeros(rows, dimension),
                 slopes=padded(network.slopes.numpy()[None]),
@@ -53,13 +55,16 @@ class NumbaTrainer:
             options.tanh,
             options.mask_training,
         )
-        self.arguments = (self.tensors, activations, told, asked, stories, settings)
+        # numba tests each signed index for whether it counts from the end.
+        stories = Stories(*(a.astype(np.uint32) if a.dtype == np.int64 else a for a in stories))
+        self.training = kernel.Training(self.tensors, activations, told, asked, stories, settings)
         self.steps = 0
-        types = map(numba.typeof, (*self.arguments, np.arange(0, dtype=np.int64), self.steps))
-        self.loop = compile_cached(kernel.run_epoch, tuple(types))
+        types = map(numba.typeof, (self.training, np.arange(0, dtype=np.int64), self.steps))
+        loop = kernel.run_narrow_epoch if max(dimension, size) <= WIDTH else kernel.run_epoch
+        self.loop = compile_cached(loop, tuple(types))
 
     def run_epoch(self, order: Integers) -> None:
-        self.steps = self.loop(*self.arguments, order, self.steps)
+        self.steps = self.loop(self.training, order, self.steps)
         for weights, tensor in zip(self.weights, self.tensors, strict=True):
             weights[:] = tensor.value[:, : weights.shape[1]]
 

@@ -15,6 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 32
+TILE = 8
 FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
 
@@ -85,6 +86,7 @@ sqrt = _operation(lambda builder, a: _call(builder, "sqrt", a))
 nearest_whole = _operation(lambda builder, a: _call(builder, "rint", a))
 maximum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 total = _operation(_total, types.float32)
+unfused_add = _operation(lambda builder, a, b: builder.fadd(a, b))
 power_of_two = _operation(_power_of_two)
 flush = _operation(_flush)
 
@@ -104,7 +106,13 @@ _define_arithmetic("fmul", operator.mul)
 _define_arithmetic("fdiv", operator.truediv)
 
 
+def _keep_loops_rolled(builder: Any) -> None:
+    """Most loops here turn a few times, so an unrolled one would only run its remainder."""
+    builder.function.attributes.add("optsize")
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    _keep_loops_rolled(builder)
     kind = signature.args[0]
     array = context.make_array(kind)(context, builder, values[0])
     return cgutils.get_item_pointer(context, builder, kind, array, values[1:3])
@@ -140,6 +148,56 @@ def _broadcast(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     return LANES(matrix, types.intp, types.intp), generate
 
 
+def _transpose_tile(typing: Any, out: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """out[column:][:TILE, row:][:, :TILE] = matrix[row:][:TILE, column:][:, :TILE].T"""
+    vector = ir.VectorType(ir.FloatType(), TILE)
+    picks = ir.VectorType(ir.IntType(32), TILE)
+    # Each of these is one instruction on x86: interleave singles, then pairs, then halves.
+    singles = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
+    pairs = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
+    halves = [0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def line(array: int, first: Any, offset: int, start: Any) -> Any:
+            place = values[array], builder.add(first, first.type(offset)), start
+            address = _address(context, builder, signature, place)
+            return builder.bitcast(address, vector.as_pointer())
+
+        lines = [builder.load(line(1, values[2], i, values[3]), align=4) for i in range(TILE)]
+        for gap, masks in (1, singles), (2, pairs), (4, halves):
+            lines = [
+                builder.shuffle_vector(lines[i & ~gap], lines[i | gap], picks(masks[i // gap % 2]))
+                for i in range(TILE)
+            ]
+        for i, found in zip((0, 2, 1, 3, 4, 6, 5, 7), lines, strict=True):
+            builder.store(found, line(0, values[3], i, values[2]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(out, out, types.intp, types.intp), generate
+
+
+def _assume_narrow(typing: Any, nested: Any) -> Any:
+    """Tell the compiler that each array of floats with rows, in nested tuples, is WIDTH wide."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def visit(kind: Any, value: Any) -> None:
+            if isinstance(kind, types.BaseTuple):
+                for member in zip(kind, cgutils.unpack_tuple(builder, value), strict=True):
+                    visit(*member)
+            elif isinstance(kind, types.Array) and kind.dtype == types.float32 and kind.ndim > 1:
+                shape = context.make_array(kind)(context, builder, value).shape
+                width = builder.extract_value(shape, kind.ndim - 1)
+                builder.assume(builder.icmp_signed("==", width, width.type(WIDTH)))
+
+        _keep_loops_rolled(builder)
+        visit(nested, values[0])
+        return context.get_dummy_value()
+
+    return types.none(nested), generate
+
+
+assume_narrow = intrinsic(_assume_narrow)
 load = intrinsic(_load)
 store = intrinsic(_store)
 broadcast = intrinsic(_broadcast)
+transpose_tile = intrinsic(_transpose_tile)
