@@ -118,7 +118,7 @@ def test_training_equals_a_plain_averaged_perceptron(stories):
         for j in range(i - 1, i - 1 - count, -1):
             room = perceptron._room()
             plain = room.slots[: perceptron._plain_features.py_func(arcs, i, j, room)]
-            a, b = arcs.as_anaphor[i, 0], arcs.as_antecedent[j, 0]
+            a, b = arcs.as_anaphor[arcs.rows[i], 0], arcs.as_antecedent[arcs.rows[j], 0]
             types = np.array([a, b, a ^ b])
             features[i][j] = np.concatenate([types, plain, *(plain ^ each for each in types)])
     used = np.unique(np.concatenate([slots for each in features for slots in each.values()]))

@@ -42,10 +42,13 @@ class _Room(NamedTuple):
 
     relation_slots: Slots
     slots: Slots
+    crossed: Slots
 
 
 def _room(relation_slots: Slots = RELATION_SLOTS) -> _Room:
-    return _Room(relation_slots, np.empty(MAX_FEATURES, np.uint32))
+    return _Room(
+        relation_slots, *(np.empty(n, np.uint32) for n in (MAX_FEATURES, 4 * MAX_FEATURES + 3))
+    )
 
 
 def train(
@@ -62,23 +65,30 @@ def train(
         as_anaphor=layout.placed(arcs.as_anaphor), as_antecedent=layout.placed(arcs.as_antecedent)
     )
     room = _room(layout.placed(RELATION_SLOTS))
-    weights, delayed, touched = (np.zeros(SLOTS, kind) for kind in (np.float32, np.int64, bool))
-    shuffler = np.random.default_rng(seed)
+    weights = np.zeros(SLOTS, np.float32)
+    shuffler, made = np.random.default_rng(seed), []
     for epoch in range(epochs):
         order = shuffler.permutation(len(entities))
-        done = epoch * len(order)
-        _epoch(arcs, entities, order, float(cost_scale), weights, delayed, touched, done, room)
+        log, done = np.empty((2 * len(order), 4), np.int64), epoch * len(order)
+        count = _epoch(arcs, entities, order, float(cost_scale), weights, log, done, room)
+        made.append(log[:count].copy())
         progress((epoch + 1) / epochs)
-    places = np.flatnonzero(touched).astype(np.uint32)
-    averaged = weights[places] - delayed[places] / (epochs * len(entities))
+
+    # The table's memory first serves to number the slots that were updated.
+    weights[:] = 0
+    updates = np.concatenate(made)
+    most = min(SLOTS, len(updates) * len(room.crossed))
+    places, sums = np.empty(most, np.uint32), np.zeros((most, 2), np.int64)
+    used = _sum_updates(arcs, updates, weights.view(np.uint32), places, sums, room)
+    places, (last, delayed) = places[:used], sums[:used].T
     weights[places] = 0
-    weights[layout.original(places)] = averaged
+    weights[layout.original(places)] = last - delayed / (epochs * len(entities))
     return weights
 
 
 def best_antecedents(arcs: Arcs, weights: Weights) -> Integers:
     """For each mention, the antecedent with the highest score, or `NEW`."""
-    best = np.full(len(arcs.as_anaphor), NEW, np.int64)
+    best = np.full(len(arcs.rows), NEW, np.int64)
     _rank(arcs, weights, best, _room())
     return best
 
@@ -86,13 +96,13 @@ def best_antecedents(arcs: Arcs, weights: Weights) -> Integers:
 @compiled
 def _plain_features(arcs: Arcs, anaphor: int, antecedent: int, room: _Room) -> int:
     """Write the slots of an arc's uncrossed features to `room`, and return their number."""
-    relation_slots, out = room
-    a, b = arcs.as_anaphor, arcs.as_antecedent
+    relation_slots, out, _ = room
+    a, b = arcs.as_anaphor[arcs.rows[anaphor]], arcs.as_antecedent[arcs.rows[antecedent]]
     count = 0
     for k in range(1, COLUMNS):
-        out[count] = a[anaphor, k]
-        out[count + 1] = b[antecedent, k]
-        out[count + 2] = a[anaphor, k] ^ b[antecedent, k]
+        out[count] = a[k]
+        out[count + 1] = b[k]
+        out[count + 2] = a[k] ^ b[k]
         count += 3
     relations = arcs.relations[arcs.bounds[anaphor] + anaphor - 1 - antecedent]
     out[count] = relation_slots[relations >> SENTENCE_SHIFT & DISTANCE_MASK]
@@ -108,7 +118,7 @@ def _plain_features(arcs: Arcs, anaphor: int, antecedent: int, room: _Room) -> i
 @compiled
 def _fine_types(arcs: Arcs, anaphor: int, antecedent: int) -> tuple[np.uint32, ...]:
     """Each is a feature by itself, and is crossed with every one of the plain features."""
-    a, b = arcs.as_anaphor[anaphor, 0], arcs.as_antecedent[antecedent, 0]
+    a, b = arcs.as_anaphor[arcs.rows[anaphor], 0], arcs.as_antecedent[arcs.rows[antecedent], 0]
     return a, b, np.uint32(a ^ b)
 
 
@@ -120,6 +130,19 @@ def _score(arcs: Arcs, anaphor: int, antecedent: int, weights: Weights, room: _R
         slot = room.slots[k]
         score += weights[slot] + weights[slot ^ a] + weights[slot ^ b] + weights[slot ^ both]
     return score
+
+
+@compiled
+def _all_features(arcs: Arcs, anaphor: int, antecedent: int, room: _Room) -> int:
+    """The same for all its features, crossed or not."""
+    out = room.crossed
+    out[0], out[1], out[2] = _fine_types(arcs, anaphor, antecedent)
+    count = 3
+    for plain in room.slots[: _plain_features(arcs, anaphor, antecedent, room)]:
+        for fine_type in (np.uint32(0), out[0], out[1], out[2]):
+            out[count] = plain ^ fine_type
+            count += 1
+    return count
 
 
 @compiled
@@ -135,12 +158,12 @@ def _epoch(
     order: Integers,
     cost_scale: float,
     weights: Weights,
-    delayed: Integers,
-    touched: NDArray[np.bool_],
+    updates: Integers,
     steps_done: int,
     room: _Room,
-) -> None:
-    """`delayed` sums each update times its step, which is all that averaging needs."""
+) -> int:
+    """Write each update's step, arc and sign to `updates`, and return their number."""
+    count = 0
     for step, anaphor in enumerate(order):
         best, best_score, best_is_correct = NEW, -np.inf, False
         gold, gold_score = NEW, -np.inf
@@ -159,16 +182,32 @@ def _epoch(
             continue
         for antecedent, sign in ((gold, 1), (best, -1)):
             if antecedent != NEW:
-                a, b, both = _fine_types(arcs, anaphor, antecedent)
-                for slot in (a, b, both):
+                for slot in room.crossed[: _all_features(arcs, anaphor, antecedent, room)]:
                     weights[slot] += sign
-                    delayed[slot] += sign * (steps_done + step)
-                    touched[slot] = True
-                for plain in room.slots[: _plain_features(arcs, anaphor, antecedent, room)]:
-                    for fine_type in (np.uint32(0), a, b, both):
-                        weights[plain ^ fine_type] += sign
-                        delayed[plain ^ fine_type] += sign * (steps_done + step)
-                        touched[plain ^ fine_type] = True
+                for column, value in enumerate((steps_done + step, anaphor, antecedent, sign)):
+                    updates[count, column] = value
+                count += 1
+    return count
+
+
+@compiled_entry
+def _sum_updates(
+    arcs: Arcs, updates: Integers, numbers: Slots, slots: Slots, sums: Integers, room: _Room
+) -> int:
+    """For each slot, the sum of its updates and of each times its step: all that averaging needs.
+
+    `numbers` is a table of zeros. Return how many `slots` there are.
+    """
+    used = 0
+    for step, anaphor, antecedent, sign in updates:
+        for slot in room.crossed[: _all_features(arcs, anaphor, antecedent, room)]:
+            if not numbers[slot]:
+                slots[used] = slot
+                used += 1
+                numbers[slot] = used
+            sums[numbers[slot] - 1, 0] += sign
+            sums[numbers[slot] - 1, 1] += sign * step
+    return used
 
 
 @compiled_entry

@@ -32,8 +32,10 @@ Slots = NDArray[np.uint32]
 class Arcs(NamedTuple):
     """Every link from an anaphor to a candidate antecedent."""
 
+    rows: Integers
+    """Each mention's row in the next two. Mentions with the same features share one."""
     as_anaphor: Slots
-    """A row for each mention, with a column for each of `MENTION_FEATURES`."""
+    """It has a column for each of `MENTION_FEATURES`."""
     as_antecedent: Slots
     bounds: Integers
     """Mention i has the arcs from `bounds[i]` up to `bounds[i + 1]`, to i − 1, i − 2 and so on."""
@@ -74,11 +76,17 @@ def build_arcs(
     table["initials"] = np.array(initials, np.int64)[kind]
     table["name_class"] = np.array([_name_class(k) for k in kinds], np.int64)[kind]
 
+    before, after = words[table["start"] - 1], words[table["end"]]
+    _, neighbours = np.unique(before * len(vocabulary) + after, return_inverse=True)
+    _, firsts, rows = np.unique(
+        neighbours * len(kinds) + kind, return_index=True, return_inverse=True
+    )
     columns = [
-        _column(name, [getattr(k, name) for k in kinds])[kind] for name in Attributes._fields
+        _column(name, [getattr(k, name) for k in kinds])[kind[firsts]]
+        for name in Attributes._fields
     ]
-    columns.append(_column("previous word", list(vocabulary))[words[table["start"] - 1]])
-    columns.append(_column("next word", list(vocabulary))[words[table["end"]]])
+    columns.append(_column("previous word", list(vocabulary))[before[firsts]])
+    columns.append(_column("next word", list(vocabulary))[after[firsts]])
     as_anaphor, as_antecedent = np.stack(columns).T.copy()
 
     earlier = np.arange(len(mentions)) - np.repeat(np.cumsum(counts) - counts, counts)
@@ -86,7 +94,7 @@ def build_arcs(
     content = np.array([word not in FUNCTION_WORDS for word in vocabulary])[words]
     related = np.empty(bounds[-1], np.uint16)
     relations.relate(table, words, content, bounds, related)
-    return Arcs(as_anaphor, as_antecedent, bounds, related)
+    return Arcs(rows, as_anaphor, as_antecedent, bounds, related)
 
 
 def _column(feature: str, values: Sequence[object]) -> Slots:

@@ -68,7 +68,7 @@ def link(encoded: Encoded, scores: Scores, threshold: float, linking: Linking) -
     """
     accepted = np.flatnonzero(scores > threshold)
     anaphors, antecedents = (end[accepted] for end in encoded.ends)
-    size = len(encoded.arcs.as_anaphor)
+    size = len(encoded.arcs.rows)
     if linking == "all":
         return _closure(size, anaphors, antecedents)
     order = np.lexsort((-scores[accepted], anaphors))
