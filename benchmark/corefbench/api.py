@@ -1,7 +1,8 @@
 """What the commands do, as Python functions."""
 
 import gc
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from importlib.util import find_spec
@@ -15,6 +16,7 @@ from corefbench.metrics.settings import choose_scoring
 from corefbench.plugins.registry import Pickled, Source
 from corefbench.plugins.secrets import keeping_secrets
 from corefbench.reporting.changes import Changes
+from corefbench.reporting.repeat import Rendered, render_once
 from corefbench.reporting.results import Results
 from corefbench.running.collect import collect
 from corefbench.running.dry_run import DryRun, forecast
@@ -30,8 +32,7 @@ from corefbench.running.workers.guard import call_plugin, in_process
 from corefbench.running.workers.machine import available_cores
 from corefbench.scoring.measures import add_measures
 from corefbench.scoring.precision import Rounds
-from corefbench.scoring.results import results_json
-from corefbench.scoring.scores import Scores, score_run
+from corefbench.scoring.scores import Cells, LazyScores, Scores, score_run
 from corefbench.store.folder import check_writable, prediction_files, read_run, write_folder
 from corefbench.store.jobs import STORE, Store
 from corefbench.store.record import Run
@@ -154,20 +155,19 @@ def run(
                 executor = Cluster(client, planned.systems, workers, settings.timeout)
             own = {d.name: plugin for d in planned.datasets if (plugin := d.origin.with_measures)}
             rounds = Rounds(partial(_score, own_measures=own, timeout=settings.timeout))
-            finished = collect(
-                planned,
-                settings,
-                command,
-                executor,
-                store,
-                fresh,
-                quiet or debug,
-                rounds.more_seeds,
-            )
+            cells = Cells()
+            with _background() as thread:
+                finished = collect(
+                    *(planned, settings, command, executor, store, fresh, quiet or debug),
+                    rounds.more_seeds,
+                    # A fault in the thread comes again when the cell is asked for.
+                    lambda *cell: debug or thread.submit(cells.judge, *cell),
+                )
         # Scoring then reuses the memory of the training splits.
         del planned
         with in_process(debug):
-            return _write(finished, Path(out), own, settings.timeout)
+            score = partial(_score, finished, own, settings.timeout, cells)
+            return _write(finished, Path(out), score, may_repeat=not (own or fresh or debug))
 
 
 @_rare_collections()
@@ -187,7 +187,8 @@ def report(
     with clear_os_errors():
         finished = read_run(Path(folder))
         chosen = choose_scoring(scoring, singletons, match, zeros, finished.record.scoring)
-        return _write(finished.scored_by(chosen).against(baseline), Path(folder), {})
+        finished = finished.scored_by(chosen).against(baseline)
+        return _write(finished, Path(folder), partial(_score, finished, {}, None), may_repeat=False)
 
 
 @_rare_collections()
@@ -246,23 +247,36 @@ def _connect(scheduler: object) -> AbstractContextManager[Any]:
     return connect(scheduler)
 
 
-def _score(finished: Run, own_measures: Mapping[str, Source], timeout: float | None) -> Scores:
-    scores = score_run(finished)
+@contextmanager
+def _background() -> Iterator[ThreadPoolExecutor]:
+    """What has not begun when the block ends is dropped."""
+    thread = ThreadPoolExecutor(1)
+    try:
+        yield thread
+        thread.shutdown(cancel_futures=True)
+    finally:
+        thread.shutdown(wait=False, cancel_futures=True)
+
+
+def _score(
+    finished: Run,
+    own_measures: Mapping[str, Source],
+    timeout: float | None,
+    early: Cells | None = None,
+) -> Scores:
+    scores = score_run(finished, early)
     add_measures(scores, partial(call_plugin, timeout=timeout or _MEASURE_SECONDS), own_measures)
     return scores
 
 
-def _write(
-    finished: Run, folder: Path, own_measures: Mapping[str, Source], timeout: float | None = None
-) -> Results:
-    from corefbench.reporting.report import report_files
-
-    if finished.record.papers is None:
-        finished.record.papers = papers_for(finished.record)
-    for system in finished.record.systems:
+def _write(finished: Run, folder: Path, score: Callable[[], Scores], may_repeat: bool) -> Results:
+    record = finished.record
+    if record.papers is None:
+        record.papers = papers_for(record)
+    for system in record.systems:
         if system.floor is None:
             system.floor = is_floor(system)
-    scores = _score(finished, own_measures, timeout)
-    content = results_json(scores)
-    write_folder(folder, prediction_files(finished) | report_files(scores), content)
-    return Results(folder, content, scores)
+    scores = LazyScores(score)
+    rendered = render_once(finished, folder, scores) if may_repeat else Rendered.of(scores())
+    write_folder(folder, prediction_files(finished) | rendered.files, rendered.results)
+    return Results(folder, rendered.results, record, rendered.summary, scores)

@@ -62,7 +62,7 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
         said.append("markup")
     if len(said) > 1:
         raise ValueError(f"it has {' and '.join(said)}; give only one of them")
-    if per == "document" and {"antecedent", "answer"} & set(said):
+    if per == "document" and ("antecedent" in said or "answer" in said):
         raise ValueError("a DocumentSystem is asked no question; give clusters")
     if given.answer is not None and not isinstance(given.answer, str):
         raise TypeError(f"the answer {given.answer!r} is not a string; give the word")
@@ -82,7 +82,8 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
         markup = _plain_markup(given.markup, document)
     elif given.clusters is not None:
         listed = [list(cluster) for cluster in given.clusters]
-        if any(isinstance(m, Mention | EmptyNode) for cluster in listed for m in cluster):
+        kinds = {type(mention) for cluster in listed for mention in cluster}
+        if any(issubclass(kind, (Mention, EmptyNode)) for kind in kinds):
             markup = _plain_markup(_spell_out(listed, aligner, document), document)
         else:
             clusters = [aligner.spans(cluster) for cluster in listed]
@@ -201,7 +202,7 @@ class Aligner:
         self.widened = self.unaligned = 0
 
     def spans(self, given: Iterable[Any]) -> list[tuple[int, int]]:
-        checked = [self._checked(span) for span in given]
+        checked = list(map(self._checked, given))
         if not self._characters:
             return checked
         aligned = []
@@ -217,7 +218,8 @@ class Aligner:
 
     def _checked(self, span: Any) -> tuple[int, int]:
         try:
-            start, end = map(operator.index, span)
+            start, end = span
+            start, end = operator.index(start), operator.index(end)
         except (TypeError, ValueError):
             raise TypeError(f"{span!r} is not a span; give (start, end), two integers") from None
         if not 0 <= start < end <= self._size:

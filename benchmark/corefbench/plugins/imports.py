@@ -3,16 +3,16 @@
 import ast
 import os
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import distribution
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 
-def imported_names(tree: ast.AST, package: str = "") -> Iterator[str]:
+def imported_names(nodes: Iterable[ast.AST], package: str = "") -> Iterator[str]:
     """What a module imports, inside functions too. `from a import b` gives "a.b"."""
-    for node in ast.walk(tree):
+    for node in nodes:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):

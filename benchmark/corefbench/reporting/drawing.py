@@ -7,11 +7,12 @@ import io
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import astuple
 from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec
 
 from corefbench.reporting.blocks import Drawing
-from corefbench.store import figures
+from corefbench.store.derived import FIGURES, key_of, remembered
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,12 +28,8 @@ def drawn_once(draw: Callable[Arguments, Drawing]) -> Callable[Arguments, Drawin
 
     @wraps(draw)
     def cached(*arguments: Arguments.args, **named: Arguments.kwargs) -> Drawing:
-        key = figures.key_of(draw.__qualname__, arguments, named)
-        if found := figures.find(key):
-            return Drawing(*found)
-        drawing = draw(*arguments, **named)
-        figures.keep(key, drawing.svg, drawing.pdf)
-        return drawing
+        key = key_of(draw.__qualname__, arguments, named)
+        return Drawing(*remembered(FIGURES, key, lambda: astuple(draw(*arguments, **named))))
 
     return cached
 

@@ -27,15 +27,7 @@ def provenance(record: RunRecord) -> Iterator[Block]:
     yield Paragraph(["Signature: ", Code((record.scoring or Scoring()).signature)])
     ran = {job.system for job in record.jobs if job.status != "unsupported"}
     shown = [system for system in record.systems if system.name in ran or not system.aside]
-    reused = sum(job.reused for job in record.jobs)
-    stored = list(dict.fromkeys(job.system for job in record.jobs if job.reused))
-    whose = f", for {listed(stored)}" if stored else ""
-    workers = "1 worker" if record.workers == 1 else f"{record.workers} workers"
-    yield Paragraph(
-        f"Collecting the predictions took {record.seconds:.0f} s with {workers} "
-        f"on {record.machine}. Of {len(record.jobs)} jobs, "
-        f"{reused} came from the store{whose}. Seeds count from 0."
-    )
+    yield Paragraph(effort(record))
     yield Table(
         "time",
         "Seconds to fit and predict, summed over seeds, when each job was first run.",
@@ -84,6 +76,18 @@ def provenance(record: RunRecord) -> Iterator[Block]:
     ]
     if credits:
         yield Bullets(credits)
+
+
+def effort(record: RunRecord) -> str:
+    reused = sum(job.reused for job in record.jobs)
+    stored = list(dict.fromkeys(job.system for job in record.jobs if job.reused))
+    whose = f", for {listed(stored)}" if stored else ""
+    workers = "1 worker" if record.workers == 1 else f"{record.workers} workers"
+    return (
+        f"Collecting the predictions took {record.seconds:.0f} s with {workers} "
+        f"on {record.machine}. Of {len(record.jobs)} jobs, "
+        f"{reused} came from the store{whose}. Seeds count from 0."
+    )
 
 
 def _seconds(record: RunRecord, system: str, dataset: str) -> str:

@@ -26,15 +26,13 @@ from corefbench.scoring.results import results_json
 from corefbench.scoring.scores import Scores
 from corefbench.store.folder import REPORT
 
-EXPLORER = "report.html"
-
 
 def report_files(scores: Scores) -> dict[str, bytes]:
     """The content of each file, by its path in the run's folder."""
     pages = with_notes(report_pages(scores), scores)
     shown = [with_first_notes_shown(pages[0]), *pages[1:]]
     files = {page.path: markdown.render(page.blocks).encode() for page in shown}
-    files[EXPLORER] = explorer.render(shown, scores)
+    files[explorer.EXPLORER] = explorer.render(shown, scores)
     for block in (block for page in pages for block in page.blocks):
         if isinstance(block, Figure):
             files[block.path] = block.svg
@@ -87,7 +85,7 @@ def _other_files(scores: Scores) -> Paragraph:
     return Paragraph(
         [
             "In the run's folder, ",
-            Code(EXPLORER),
+            Code(explorer.EXPLORER),
             f" has this report{holds}, and ",
             Code("tables/"),
             f" has every table as CSV and LaTeX{main}. ",

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corefbench.reporting.numbers import score_rows
-from corefbench.scoring.scores import Scores
+from corefbench.scoring.scores import LazyScores
 from corefbench.store.folder import LOGS, REPORT
+from corefbench.store.record import RunRecord
 
 if TYPE_CHECKING:
     import pandas
@@ -19,7 +20,9 @@ class Results:
     folder: Path
     json: dict[str, Any]
     """The content of `results.json`."""
-    _scores: Scores
+    _record: RunRecord
+    _summary: str
+    _scores: LazyScores
 
     @property
     def report(self) -> Path:
@@ -29,7 +32,7 @@ class Results:
     def failed(self) -> bool:
         """Whether any job failed, or a dataset's plugin did."""
         jobs = any(result["status"] == "failed" for result in self.json["results"])
-        return jobs or bool(self._scores.run.record.failed_datasets)
+        return jobs or bool(self._record.failed_datasets)
 
     @property
     def summary(self) -> "pandas.DataFrame":
@@ -80,7 +83,7 @@ class Results:
     def items(self) -> "pandas.DataFrame":
         """A row for each system, dataset, seed and item."""
         rows: list[tuple[Any, ...]] = []
-        for (system, dataset), cell in self._scores.cells.items():
+        for (system, dataset), cell in self._scores().cells.items():
             labels = cell.items.bins.labels
             ids = [example.question.id for example in cell.items.split.examples]
             for seed, verdicts in enumerate(cell.verdicts):
@@ -97,7 +100,7 @@ class Results:
         """CoNLL F1 on each fully annotated document, for each system, as a mean over seeds."""
         rows = [
             (system, dataset, document.id, len(document.tokens), score)
-            for (system, dataset), cell in self._scores.cells.items()
+            for (system, dataset), cell in self._scores().cells.items()
             if cell.clusters
             for document, score in zip(
                 cell.items.split.documents, cell.clusters.by_document, strict=True
@@ -107,11 +110,9 @@ class Results:
 
     def __repr__(self) -> str:
         """The accuracy table, what went wrong, and the report's path."""
-        from corefbench.reporting.terminal import terminal_summary
-
-        printed = any(job.output for job in self._scores.run.record.jobs)
+        printed = any(job.output for job in self._record.jobs)
         logs = f"What the jobs printed: {self.folder / LOGS}\n" if printed else ""
-        return f"{terminal_summary(self._scores)}\n\n{logs}Report: {self.report}"
+        return f"{self._summary}\n\n{logs}Report: {self.report}"
 
 
 def _frame(rows: list[Any], columns: list[str] | None = None) -> "pandas.DataFrame":

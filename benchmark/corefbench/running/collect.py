@@ -4,6 +4,7 @@ import platform
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from itertools import product
 
@@ -19,7 +20,6 @@ from corefbench.running.progress import Display
 from corefbench.running.settings import Settings
 from corefbench.running.workers.requests import budget_of
 from corefbench.store.jobs import Store
-from corefbench.store.packing import compress
 from corefbench.store.record import DatasetRecord, Run, RunRecord
 
 
@@ -32,23 +32,30 @@ def collect(
     fresh: bool,
     quiet: bool,
     more_seeds: Callable[[Run], Mapping[str, int]],
+    ended: Callable[[Run, str, str], object],
 ) -> Run:
-    """Under `--precision`, `more_seeds` gets each round's jobs, and names the next round's."""
+    """Under `--precision`, `more_seeds` gets each round's jobs, and names the next round's.
+
+    Otherwise `ended` may be told of a system and a dataset whose jobs are done before the others.
+    """
     started = time.perf_counter()
     systems, datasets = plan.systems, plan.datasets
     if store:
         store.prepare()
+    tests = {dataset.test: dataset.test.packed() for dataset in datasets}
     with budget_of(settings.token_budget) as budget:
 
-        def run_round(cells: Iterable[tuple[PlannedDataset, PlannedSystem]]) -> Jobs:
+        def planned(cells: Iterable[tuple[PlannedDataset, PlannedSystem]]) -> Jobs:
             jobs = Jobs(store, fresh, known_secrets(), budget)
             for dataset, system in cells:
                 jobs.add(system, dataset)
-            jobs.finish(executor, quiet)
             return jobs
 
-        jobs = run_round(product(datasets, systems))
-        run = latest = _run(plan, settings, command, executor, jobs)
+        jobs = planned(product(datasets, systems))
+        jobs.contents |= {test.sha256: packed for test, packed in tests.items()}
+        run = latest = _run(plan, settings, command, jobs)
+        jobs.finish(executor, quiet, _ignore if plan.precision else partial(ended, run))
+        run.record.workers, run.record.machine = executor.workers, executor.machine
         while plan.precision and (wanted := more_seeds(latest)):
             counts = ", ".join(f"{name} to {seeds}" for name, seeds in wanted.items())
             Display({}, quiet).say(f"--precision raises the seeds of {counts}")
@@ -58,9 +65,10 @@ def collect(
                 if system.record.name in wanted
             ]
             lost = {(j.dataset, j.system): j for j in latest.record.jobs if j.status != "ok"}
-            jobs = run_round(
+            jobs = planned(
                 (d, s) for d, s in product(datasets, systems) if (d.name, s.record.name) not in lost
             )
+            jobs.finish(executor, quiet, _ignore)
             run.record.jobs += jobs.records
             run.contents.update(jobs.contents)
             # A cell that ran no more still needs a job, which says why it has no score.
@@ -70,18 +78,21 @@ def collect(
     return run
 
 
-def _run(plan: Plan, settings: Settings, command: str, executor: Executor, jobs: Jobs) -> Run:
+def _ignore(system: str, dataset: str) -> None:
+    pass
+
+
+def _run(plan: Plan, settings: Settings, command: str, jobs: Jobs) -> Run:
+    """It shares the jobs' records and contents, which are filled in as they end."""
     systems, datasets = plan.systems, plan.datasets
-    for dataset in datasets:
-        jobs.contents[dataset.test.sha256] = compress(dataset.test.content())
     trained_for = {job.dataset for job in jobs.records if job.trained_on}
     record = RunRecord(
         command=known_secrets().hide_in_command(command),
         summary=settings.summary,
         examples=settings.examples,
         seconds=0,
-        workers=executor.workers,
-        machine=executor.machine,
+        workers=0,
+        machine="",
         versions={"corefbench": version("corefbench"), "python": platform.python_version()},
         systems=[system.record for system in systems],
         datasets=[_describe(d, d.name in trained_for, settings) for d in datasets],
@@ -110,7 +121,7 @@ def _describe(planned: PlannedDataset, trained: bool, settings: Settings) -> Dat
         all_items=len(planned.whole_test.examples),
         test_sha256=planned.test.sha256,
         train_sha256=train.sha256 if train else None,
-        train_items=len(train.split.examples) if train else None,
+        train_items=train.items if train else None,
         trained_on=planned.trained_on if planned.folds[0].train else None,
         folds=folds,
         official_folds=official,

@@ -47,6 +47,8 @@ class Jobs:
         self._store, self._fresh, self._secrets = store, fresh, secrets
         self._rules = RequestRules(store is not None, fresh, budget=budget)
         self._parts: list[tuple[JobRecord, list[str]]] = []
+        self._unsettled: dict[tuple[str, str], list[tuple[JobRecord, list[str]]]] = {}
+        """Those parts by system and dataset, until all of its jobs have ended."""
         self._results: dict[str, Done | Failure] = {}
         self._pending: dict[str, _Pending] = {}
         self._reuse: dict[str, Reuse] = {}
@@ -84,6 +86,7 @@ class Jobs:
                 record.reused = self._pending.keys().isdisjoint(keys)
                 self.records.append(record)
                 self._parts.append((record, keys))
+                self._unsettled.setdefault((name, dataset.name), []).append((record, keys))
 
     def _task(
         self,
@@ -139,7 +142,8 @@ class Jobs:
     def blob(self, name: str) -> bytes:
         return pickling.dumps(self._data[name]())
 
-    def finish(self, executor: Executor, quiet: bool) -> None:
+    def finish(self, executor: Executor, quiet: bool, ended: Callable[[str, str], object]) -> None:
+        """While jobs still run, `ended` is told of each system and dataset that has no more."""
         blob = lru_cache(maxsize=16)(self.blob)
         tasks = [pending.task for pending in self._pending.values()]
         doubtful: list[tuple[_Pending, Done | Failure, list[str]]] = []
@@ -147,6 +151,8 @@ class Jobs:
         with Display(names, quiet) as display, closing(executor.run(tasks, blob)) as events:
             for line in self._announcement():
                 display.say(line)
+            if tasks:
+                self._settle_cells(ended)
             for task, kind, news in events:
                 pending = self._pending[task.key]
                 if kind == "note":
@@ -171,11 +177,18 @@ class Jobs:
                     else:
                         self._results[task.key] = self._end(pending, news, [], display)
                     display.advance(task.key, 1, finished=True)
+                    self._settle_cells(ended)
             for pending, result, altered in doubtful:
                 changed = self._changed(pending, result, altered)
                 self._results[pending.task.key] = self._end(pending, result, changed, display)
-        for record, keys in self._parts:
-            self._settle(record, keys)
+        self._settle_cells(lambda system, dataset: None)
+
+    def _settle_cells(self, ended: Callable[[str, str], object]) -> None:
+        for cell, parts in list(self._unsettled.items()):
+            if all(key in self._results for _, keys in parts for key in keys):
+                for part in self._unsettled.pop(cell):
+                    self._settle(*part)
+                ended(*cell)
 
     def _announcement(self) -> list[str]:
         lines = [f"{len(self._pending)} jobs to run, {len(self._results)} found in the store"]

@@ -1,5 +1,6 @@
 """The scores of a whole run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -109,16 +110,47 @@ class Scores:
         return self._leans[items.name]
 
 
-def score_run(run: Run) -> Scores:
-    datasets = [
-        Items(record, run.tests[record.name], run.scoring) for record in run.record.datasets
-    ]
-    cells = []
-    for system in run.record.systems:
-        for items in datasets:
+@dataclass
+class LazyScores:
+    """Scores on the first call, which a repeated run may never make. It can be pickled."""
+
+    score: Callable[[], Scores]
+    _found: Scores | None = None
+
+    def __call__(self) -> Scores:
+        self._found = self._found or self.score()
+        return self._found
+
+
+@dataclass
+class Cells:
+    """Those of one run. Each is judged once, which may be while other jobs still run."""
+
+    _items: dict[str, Items] = field(default_factory=dict)
+    _cells: dict[tuple[str, str], Cell] = field(default_factory=dict)
+
+    def items(self, run: Run, dataset: str) -> Items:
+        if dataset not in self._items:
+            record = next(record for record in run.record.datasets if record.name == dataset)
+            self._items[dataset] = Items(record, run.tests[dataset], run.scoring)
+        return self._items[dataset]
+
+    def judge(self, run: Run, system: str, dataset: str) -> Cell:
+        if (system, dataset) not in self._cells:
+            record = next(record for record in run.record.systems if record.name == system)
             jobs = [
-                j for j in run.record.jobs if (j.system, j.dataset) == (system.name, items.name)
+                job for job in run.record.jobs if (job.system, job.dataset) == (system, dataset)
             ]
-            cells.append(judge_outputs(system, items, jobs, map(run.output, jobs)))
+            items, outputs = self.items(run, dataset), map(run.output, jobs)
+            self._cells[system, dataset] = judge_outputs(record, items, jobs, outputs)
+        return self._cells[system, dataset]
+
+
+def score_run(run: Run, early: Cells | None = None) -> Scores:
+    judged = early or Cells()
+    datasets = [judged.items(run, dataset.name) for dataset in run.record.datasets]
+    cells = [
+        judged.judge(run, s.name, items.name) for s in run.record.systems for items in datasets
+    ]
     named = {(c.system.name, c.items.name): c for c in cells if not c.system.aside}
     return Scores(run, datasets, named, [cell for cell in cells if cell.system.aside])

@@ -7,10 +7,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 LEVEL = 0.05
@@ -110,7 +110,7 @@ def interval(sample: Sample) -> tuple[float, float] | None:
     error, freedom = _standard_error(sample.influence.mean(axis=0), [sample])
     share = min(1.0, max(0.0, sample.mean / 100))
     size = share * (1 - share) / (error / 100) ** 2 if error and 0 < share < 1 else documents
-    weight = float(stdtrit(freedom, 1 - LEVEL / 2)) ** 2 / size
+    weight = float(_special().stdtrit(freedom, 1 - LEVEL / 2)) ** 2 / size
     centre = share + weight / 2
     half = math.sqrt(weight * share * (1 - share) + weight**2 / 4)
     low, high = (centre - half) / (1 + weight), (centre + half) / (1 + weight)
@@ -119,7 +119,7 @@ def interval(sample: Sample) -> tuple[float, float] | None:
 
 def seed_margin(sd: float, seeds: int) -> float:
     """The seeds' part of a 95% interval: its half-width if the test documents were all there is."""
-    return float(stdtrit(seeds - 1, 1 - LEVEL / 2)) * sd / math.sqrt(seeds)
+    return float(_special().stdtrit(seeds - 1, 1 - LEVEL / 2)) * sd / math.sqrt(seeds)
 
 
 def unseen_rate(draws: int) -> float:
@@ -144,7 +144,7 @@ def difference_interval(a: Sample, b: Sample | None = None) -> tuple[float, floa
     if not a.testable:
         return None
     difference, error, freedom = _difference(a, b)
-    half = error * float(stdtrit(freedom, 1 - LEVEL / 2))
+    half = error * float(_special().stdtrit(freedom, 1 - LEVEL / 2))
     return max(-100.0, difference - half), min(100.0, difference + half)
 
 
@@ -154,7 +154,7 @@ def _student(a: Sample, b: Sample | None) -> float:
     difference, error, freedom = _difference(a, b)
     if abs(difference) < 1e-9:
         return 1.0
-    return float(2 * stdtr(freedom, -abs(difference) / error)) if error else 0.0
+    return float(2 * _special().stdtr(freedom, -abs(difference) / error)) if error else 0.0
 
 
 def _difference(a: Sample, b: Sample | None) -> tuple[float, float, float]:
@@ -169,7 +169,7 @@ def _difference(a: Sample, b: Sample | None) -> tuple[float, float, float]:
 
 def _mcnemar(differences: NDArray[np.int64]) -> float:
     wins, losses = int(differences.clip(min=0).sum()), -int(differences.clip(max=0).sum())
-    return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+    return min(1.0, 2 * float(_special().bdtr(min(wins, losses), wins + losses, 0.5)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -179,3 +179,10 @@ def holm(p_values: Sequence[float]) -> list[float]:
         highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
         adjusted[index] = highest
     return adjusted
+
+
+def _special() -> Any:
+    """It is slow to import, and a repeated run tests nothing."""
+    import scipy.special
+
+    return scipy.special

@@ -70,10 +70,10 @@ def trace(plugin: type) -> Code:
 @lru_cache(maxsize=512)
 def _scan(source: bytes, file: Path, package: str) -> tuple[list[str], list[str]]:
     """What a module imports, and its short strings. The systems of a run share most modules."""
-    tree = ast.parse(source, file)
-    values = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    nodes = list(ast.walk(ast.parse(source, file)))
+    values = (node.value for node in nodes if isinstance(node, ast.Constant))
     strings = dict.fromkeys(v for v in values if isinstance(v, str) and len(v) <= 200)
-    return list(imported_names(tree, package)), list(strings)
+    return list(imported_names(nodes, package)), list(strings)
 
 
 def _data_files(strings: list[str], folder: Path, in_package: bool) -> Iterator[Path]:

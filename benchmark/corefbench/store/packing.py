@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
 import orjson
@@ -18,6 +19,7 @@ LARGEST = 1 << 30
 
 _STORED_NAMES = {"choices": "gap"}
 _FIELDS = [(f.name, _STORED_NAMES.get(f.name, f.name), f.default) for f in fields(Prediction)]
+_values = attrgetter(*(name for name, _, _ in _FIELDS))
 
 
 def pack(key: str, output: Output) -> bytes:
@@ -47,11 +49,8 @@ def unpack(key: str, packed: bytes) -> Output | None:
 
 def encode(prediction: Prediction) -> dict[str, Any]:
     """The fields that are not at their default."""
-    return {
-        stored: value
-        for name, stored, default in _FIELDS
-        if (value := getattr(prediction, name)) != default
-    }
+    both = zip(_FIELDS, _values(prediction), strict=True)
+    return {stored: value for (_, stored, default), value in both if value != default}
 
 
 def _decode_all(records: list[dict[str, Any]]) -> list[Prediction]:

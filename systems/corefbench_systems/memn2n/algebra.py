@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import reduce
 from math import log
+from typing import cast
 
 from corefbench_systems.jit import compiled
 from corefbench_systems.memn2n.encoding import Floats
@@ -79,7 +80,7 @@ def _in_pairs(term: Term, gap: int) -> Term:
     return both
 
 
-_32_products = reduce(_in_pairs, (16, 8, 4, 2, 1), _product)
+_32_products = reduce(_in_pairs, (16, 8, 4, 2, 1), cast(Term, _product))
 
 
 @compiled

@@ -56,7 +56,7 @@ class NumbaTrainer:
             options.mask_training,
         )
         # numba tests each signed index for whether it counts from the end.
-        stories = Stories(*(a.astype(np.uint32) if a.dtype == np.int64 else a for a in stories))
+        stories = Stories._make(a.astype(np.uint32) if a.dtype == np.int64 else a for a in stories)
         self.training = kernel.Training(self.tensors, activations, told, asked, stories, settings)
         self.steps = 0
         types = map(numba.typeof, (self.training, np.arange(0, dtype=np.int64), self.steps))

@@ -2,7 +2,7 @@ import numpy as np
 
 from corefbench.reporting.blocks import Drawing
 from corefbench.reporting.drawing import drawn_once
-from corefbench.store import figures
+from corefbench.store import derived
 
 
 def test_a_figure_is_drawn_again_only_when_something_differs(tmp_path, monkeypatch):
@@ -18,8 +18,8 @@ def test_a_figure_is_drawn_again_only_when_something_differs(tmp_path, monkeypat
     assert draw(values) == draw(values.copy()) == Drawing(b"<svg/>", b"%PDF\0\1")
     values[2500] = 1e-9
     assert draw(values).pdf[-1] == 2
-    for file in figures.FIGURES.contents():
+    for file in derived.FIGURES.contents():
         file.write_bytes(file.read_bytes()[:-1])
     assert draw(values).pdf[-1] == draw(values).pdf[-1] == 3
-    monkeypatch.setattr(figures, "_code", lambda: "another release")
+    monkeypatch.setattr(derived, "_surroundings", lambda: "another release")
     assert draw(values).pdf[-1] == 4

@@ -141,4 +141,4 @@ def _imported(file: Path) -> Iterator[str]:
         # It may be written for a newer Python than ours. If it is just wrong, the child says so.
         yield from sorted(path.stem for path in file.parent.glob("*.py"))
         return
-    yield from (name.partition(".")[0] for name in imported_names(tree))
+    yield from (name.partition(".")[0] for name in imported_names(ast.walk(tree)))

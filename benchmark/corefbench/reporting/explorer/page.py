@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from corefbench.data.verdict import OUTCOMES
 from corefbench.reporting.blocks import Page
@@ -18,6 +18,7 @@ from corefbench.scoring.error_kinds import KINDS, TYPES
 from corefbench.scoring.scores import Scores
 from corefbench.store.folder import slug
 
+EXPLORER = "report.html"
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = (
     *("data.js", "text.js", "controls.js"),
@@ -62,6 +63,11 @@ def render(pages: Sequence[Page], scores: Scores) -> bytes:
         f"script-src {_hash(script)}; base-uri 'none'; form-action 'none'",
     )
     return html.encode()
+
+
+def paragraph(text: str) -> str:
+    """As the template writes it."""
+    return f"<p>{escape(_visible(text))}</p>"
 
 
 def _visible(value: object) -> object:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from statistics import fmean
 
 from corefbench.data.annotation import Split
@@ -21,15 +22,22 @@ def overlap(folds: Sequence[Fold]) -> dict[str, float]:
     seen: Counter[str] = Counter()
     total: Counter[str] = Counter()
     for fold in folds:
-        if fold.train is None:
-            continue
-        given = [fold.train.split, *filter(None, [fold.train.split.dev])]
-        for unit, of in _UNITS.items():
-            known = {thing for split in given for thing in of(split)}
-            found = [thing in known for thing in of(fold.test.split)]
-            seen[unit] += sum(found)
-            total[unit] += len(found)
+        if fold.train:
+            name = f"overlap with {fold.test.key}"
+            counts = fold.train.fact(name, partial(_counts, fold.test.split))
+            for unit, (found, count) in counts.items():
+                seen[unit] += found
+                total[unit] += count
     return {unit: 100 * seen[unit] / count for unit, count in total.items() if count}
+
+
+def _counts(test: Split, train: Split) -> dict[str, tuple[int, int]]:
+    counts = {}
+    for unit, of in _UNITS.items():
+        known = {thing for split in (train, train.dev) if split for thing in of(split)}
+        found = [thing in known for thing in of(test)]
+        counts[unit] = sum(found), len(found)
+    return counts
 
 
 def seen_by(model: Card, datasets: Sequence[PlannedDataset]) -> dict[str, float]:

@@ -21,9 +21,10 @@ from corefbench.plugins.registry import (
 )
 from corefbench.plugins.secrets import known_secrets, secrets_in
 from corefbench.running.defaults import DEFAULTS
-from corefbench.running.planning.hashed import Hashed
+from corefbench.running.planning.hashed import Generated, Hashed
 from corefbench.running.planning.userdata import Files
 from corefbench.running.workers.guard import call_plugin
+from corefbench.store.derived import key_of, package_hash
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,8 @@ class Loaded:
     with_measures: registry.Source | None = None
     """The plugin, if it has measures of its own."""
     bibtex: str = ""
+    generated: Generated | None = None
+    """The training split, where it is not among `splits` yet."""
 
     def split(self, name: str) -> Split:
         if name not in self.names:
@@ -60,7 +63,7 @@ class Loaded:
                     f"{self.source}: no file's name says that it is {name} data{of}{hint}"
                 )
             raise unknown(f"{self.name} split", name, self.names)
-        return self.splits[name]
+        return self.generated.split if self.generated and name == "train" else self.splits[name]
 
     def work_of(self, entry: Annotated) -> str:
         return self.works.get(entry.document.id, entry.document.id)
@@ -73,7 +76,7 @@ class Loaded:
     def train(self) -> Hashed | None:
         if "train" not in self.names:
             return None
-        return Hashed(replace(self.splits["train"], dev=self.splits.get("dev")))
+        return self.generated or Hashed(replace(self.splits["train"], dev=self.splits.get("dev")))
 
     def training_data(self) -> Hashed:
         """What `--train-on` trains on: the training split, or all of a user's unsplit files."""
@@ -135,8 +138,14 @@ def _load_plugin(
     kind = DATASETS.load(plugin)
     dataset = kind(parse_options(name, kind, given))
     warn_of_ignored(name, dataset, DATASET_FORMS)
+    generated = None
+    if splits and plugin in DEFAULTS.generated and DATASETS.is_built_in(plugin):
+        recipe = key_of(package_hash(kind.__module__), plugin, dataset.options.model_dump_json())
+        generated = Generated(recipe, lambda: Split(tuple(dataset.load("train"))))
+        splits = [split for split in splits if split != "train"]
     return replace(
         _load(dataset, name, source, splits),
+        generated=generated,
         official_folds=[dict(options) for options in declared(dataset, "official_folds")],
         with_measures=plugin if declared(kind, "measures") else None,
     )
