@@ -3,18 +3,35 @@ import re
 import subprocess
 import sys
 import textwrap
+from functools import partial
 from pathlib import Path
 
+import forking
 import pytest
 from hypothesis import settings
 
 import corefbench
+from corefbench.running.workers.process import worker_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
-SHARED_PARTS = ("data", "environments", "figures", "numba", "parses", "spacy", "weights")
+SHARED_PARTS = ("data", "environments", "figures", "numba", "parses", "spacy", "splits", "weights")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def popen():
+    """Where processes can be forked: have workers be forks, and give a `Popen` for commands."""
+    if sys.platform != "linux":
+        yield subprocess.Popen
+        return
+    with (
+        forking.server(["-u"], forking.WORKER, worker_environment(1, None)) as workers,
+        forking.server([], forking.COMMAND, os.environ, workers) as commands,
+    ):
+        forking.fork_workers(workers)
+        yield partial(forking.Forked, commands)
 
 
 @pytest.fixture(scope="session")
@@ -53,17 +70,18 @@ def workspace(tmp_path, monkeypatch, new_cache):
 
 
 @pytest.fixture
-def cli(workspace):
+def cli(workspace, popen):
     """Run the installed command in the workspace."""
 
     def run(*arguments, **environment):
-        return subprocess.run(
-            [Path(sys.executable).with_name("corefbench"), *map(str, arguments)],
-            capture_output=True,
-            text=True,
-            env=os.environ | environment,
-            timeout=600,
-        )
+        command = [Path(sys.executable).with_name("corefbench"), *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with popen(command, text=True, env=os.environ | environment, **pipes) as process:
+            try:
+                printed = process.communicate(timeout=600)
+            finally:
+                process.kill()
+        return subprocess.CompletedProcess(command, process.returncode, *printed)
 
     return run
 

@@ -35,6 +35,15 @@ _THREAD_LIMITS = (
 )
 
 
+def worker_environment(threads: int, card: str | None) -> dict[str, str]:
+    """Fixed threads and one hash seed, or sums and set orders would vary with the worker count."""
+    environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(threads))
+    environment["PYTHONHASHSEED"] = "0"
+    if card:
+        environment["CUDA_VISIBLE_DEVICES"] = card
+    return environment
+
+
 class WorkerProcess:
     """One worker process. It works in `folder`, and can also import from `imports`."""
 
@@ -49,11 +58,6 @@ class WorkerProcess:
         self._held: set[str] = set()
         self._timed_out = False
         self._timer: threading.Timer | None = None
-        # Fixed threads and one hash seed, or sums and set orders would vary with the worker count.
-        environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(threads))
-        environment["PYTHONHASHSEED"] = "0"
-        if card:
-            environment["CUDA_VISIBLE_DEVICES"] = card
         theirs, ours = os.pipe()
         self._lifeline = os.fdopen(ours, "wb")
         self._process = subprocess.Popen(
@@ -67,7 +71,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._output,
-            env=environment,
+            env=worker_environment(threads, card),
             cwd=folder,
             pass_fds=[theirs],
             start_new_session=True,
