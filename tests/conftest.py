@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import corefbench
+from corefbench.running.workers.machine import available_cores
 from corefbench.running.workers.process import worker_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -18,6 +19,12 @@ settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 SHARED_PARTS = ("data", "environments", "figures", "numba", "parses", "spacy", "splits", "weights")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a timeout or a server."""
+    return available_cores() + 1
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -250,7 +250,7 @@ def test_the_run_completes_when_a_worker_is_killed(
     # A batch system would signal every process, at the end of an allocation.
     for process in [*children * (how == signal.SIGTERM), victim]:
         process.send_signal(how)
-    said = client.communicate()[1]
+    said = client.communicate(timeout=120)[1]
     assert client.returncode == 0, said
     assert "is gone. Its unfinished jobs run again" in said
     assert sorted(job[0]["answer"] for job in predictions("out").values()) == list("0123")
