@@ -23,9 +23,9 @@ JSON = re.compile(r"\s*+(\[\s*+)?{")
 _log = logging.getLogger("corefbench")
 
 
-def read_chains(path: Path, reading: Reading = AS_WRITTEN) -> list[Marked]:
-    """A key, with each span once."""
-    documents = _parsed(read_text(path), path, reading)
+def read_chains(path: Path, reading: Reading = AS_WRITTEN, text: str | None = None) -> list[Marked]:
+    """A key, with each span once. `text` is the file's, if it has been read."""
+    documents = _parsed(read_text(path) if text is None else text, path, reading)
     if not any(chain for document in documents for chain in document.chains):
         raise CorefbenchError(
             f"{path}: the key has no mentions, so every response would score 0;"

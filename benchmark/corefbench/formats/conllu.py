@@ -22,7 +22,7 @@ _LANGUAGE = re.compile(r"#\s*(?:meta::)?lang(?:uage)?\s*=(.*)")
 _UD_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-(?:coref)?ud\b")
 _ID = re.compile(r"(\d{1,6})(?:([-.])(\d{1,6}))?")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
-_LATER_WORDS = {str(index + 1): index for index in range(1, 1000)}
+_WORDS = {str(index + 1): index for index in range(1000)}
 """By a word's ID, how many words of its sentence come before it."""
 _FIELDS = ("eid", "etype", "head", "other")
 _MOST_NODES = 499
@@ -70,8 +70,11 @@ def read(text: str, file: str) -> list[Marked]:
         line = line.strip()
         row = line.split("\t")
         # Nearly every line is the next word of its sentence, which needs no other check.
-        if len(row) == 10 and _LATER_WORDS.get(row[0]) == len(draft.tokens) - draft.start:
+        earlier = len(draft.tokens) - draft.start
+        if len(row) == 10 and earlier and _WORDS.get(row[0]) == earlier:
             _add_word(draft, row, number)
+            continue
+        if not line or line.startswith("# sent_id"):
             continue
         line = line.removeprefix("\ufeff")
         if comment := _COMMENT.fullmatch(line):
@@ -163,8 +166,9 @@ def _add_word(draft: _Draft, row: list[str], line: int) -> None:
     draft.tags.append(intern(tag))
     if tag in ("PRON", "DET") and _is_third_person(tag, features):
         draft.third_person.add(index)
-    parent = int(head) if head.isdecimal() and len(head) < 7 else 0
-    draft.parents.append(draft.start + parent - 1 if parent else -1)
+    if (parent := _WORDS.get(head)) is None:
+        parent = int(head) - 1 if head.isdecimal() and len(head) < 7 else -1
+    draft.parents.append(draft.start + parent if parent >= 0 else -1)
     if "SpaceAfter=No" in misc:
         draft.joined.add(index)
     if "Entity=" in misc:
@@ -193,7 +197,10 @@ def _finish(draft: _Draft, fields: Sequence[str]) -> Marked:
     for start, end, form in draft.multiwords:
         if "".join(draft.tokens[start:end]) == form:
             draft.joined.update(range(start, end - 1))
-    pieces = [word if i in draft.joined else f"{word} " for i, word in enumerate(draft.tokens)]
+    pieces = [" "] * (2 * len(draft.tokens))
+    pieces[::2] = draft.tokens
+    for index in draft.joined.intersection(range(len(draft.tokens))):
+        pieces[2 * index + 1] = ""
     chains, heads = read_entities(draft.marks, fields, sorted(draft.empty_nodes), draft.file)
     return Marked(
         draft.file,

@@ -57,19 +57,23 @@ def score(
     chosen = choose_scoring(scoring, singletons, match, zeros)
     settings = chosen or Scoring()
     reading = readings([str(key), str(response)], clusters_key, offsets, word_column)
-    if Path(key).is_file() and gap.recognise(read_text(Path(key))):
+    text = read_text(Path(key))
+    if Path(key).is_file() and gap.recognise(text):
         from corefbench.scoring.answers import score_answers
 
         return score_answers(Path(key), Path(response), reading[str(response)])
-    keys = read_key(Path(key), chosen, reading[str(key)])
+    keys = read_key(Path(key), chosen, reading[str(key)], text)
+    del text
     rows = count_file(keys, Path(response), settings, reading[str(response)])
     totals = map(fsum, zip(Counts(), *rows, strict=True))
     return {**summarise(totals), "signature": settings.signature}
 
 
-def read_key(path: Path, chosen: Scoring | None, reading: Reading = AS_WRITTEN) -> list[Marked]:
+def read_key(
+    path: Path, chosen: Scoring | None, reading: Reading, text: str | None = None
+) -> list[Marked]:
     """The key's documents, with a warning where a score on them could mislead."""
-    keys = read_chains(path, reading)
+    keys = read_chains(path, reading, text)
     if partial := [k.where for k in keys if k.note and _INCOMPLETE.search(k.note[1])]:
         _log.warning(
             "%s: the key annotates only some chains, so precision is too low (%d documents in all)",
