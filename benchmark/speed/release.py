@@ -1,9 +1,10 @@
 """Measure whole commands beside an earlier release, and check that the scores are the same.
 
-    python benchmark/speed/release.py CHECKOUT [main] [real] [score] [--corefud FOLDER]
+    python benchmark/speed/release.py CHECKOUT [main] [real] [score] [--rounds N] [--corefud FOLDER]
 
 CHECKOUT is a checkout of the release in which `make install` was run. `main` gives two rows: from
-an empty store, and again. The exit status is 1 if a score differs.
+an empty store, and again. The two versions take turns, and each cell has the median of its rounds.
+The exit status is 1 if a score differs.
 """
 
 import argparse
@@ -11,9 +12,11 @@ import json
 import math
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from meter import Usage, command, new_cache
@@ -25,7 +28,7 @@ REAL = (
 )
 CRAC = ("--singletons", "drop", "--match", "head")
 SCORE_REPEATS = 3
-"""`score` takes about a second, so its quickest run counts."""
+"""`score` takes about a second, so its quickest run in a round counts."""
 TINY = {"sentences": [["Mary", "met", "John"], ["She", "left"]], "clusters": [[[0, 0], [3, 3]]]}
 
 
@@ -103,14 +106,18 @@ def differences(before: Measured, now: Measured) -> list[str]:
     ]
 
 
-def table_row(label: str, before: Measured, now: Measured) -> str:
-    a, b = before.usage, now.usage
+def middle(rounds: Sequence[Measured]) -> Usage:
+    figures = ((m.usage.wall, m.usage.seconds, m.usage.megabytes) for m in rounds)
+    return Usage("", *map(median, zip(*figures, strict=True)))
+
+
+def table_row(label: str, a: Usage, b: Usage, differ: bool) -> str:
     cells = [
         label,
         f"{a.wall:.1f} → {b.wall:.1f} ({a.wall / b.wall:.1f}×)",
         f"{a.seconds:.1f} → {b.seconds:.1f} ({a.seconds / b.seconds:.1f}×)",
         f"{a.megabytes:.0f} → {b.megabytes:.0f}",
-        "differ" if differences(before, now) else "same",
+        "differ" if differ else "same",
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -120,6 +127,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--corefud", type=Path, default=Path("../shared/data/corefud"))
     arguments = parser.parse_args()
     if strange := set(arguments.parts) - parts.keys():
@@ -129,10 +137,17 @@ def main() -> int:
     found = []
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.parts or parts:
-            sides = [list(parts[name](python, Path(scratch), arguments)) for python in pythons]
-            for (label, before), (_, now) in zip(*sides, strict=True):
-                print(table_row(label, before, now), flush=True)
-                found += differences(before, now)
+            rows: dict[str, dict[Path, list[Measured]]] = defaultdict(lambda: defaultdict(list))
+            for python in pythons * arguments.rounds:
+                for label, measured in parts[name](python, Path(scratch), arguments):
+                    rows[label][python].append(measured)
+            for label, sides in rows.items():
+                before, now = sides.values()
+                wrong = [
+                    line for pair in zip(before, now, strict=True) for line in differences(*pair)
+                ]
+                print(table_row(label, middle(before), middle(now), bool(wrong)), flush=True)
+                found += wrong
     for line in found:
         print(line, file=sys.stderr)
     return int(bool(found))

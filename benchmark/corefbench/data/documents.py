@@ -57,6 +57,10 @@ class Document:
     empty_nodes: tuple[EmptyNode, ...] = ()
     """All that the file has, in order, whether they are mentions or not."""
 
+    def __hash__(self) -> int:
+        """Strings keep their hash, while a tuple of tokens would be gone through each time."""
+        return hash((self.id, self.text))
+
     @classmethod
     def from_sentences(
         cls,
