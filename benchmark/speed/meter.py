@@ -13,11 +13,18 @@ WARM = ("data", "environments", "numba", "spacy", "weights")
 """The parts of the cache that hold downloads and compiled code."""
 # A child's peak memory starts at its parent's, so a small process stands between the two.
 _METER = """
-import resource, subprocess, sys, time
+import contextlib, ctypes, os, resource, subprocess, sys, time
+# PR_SET_CHILD_SUBREAPER. An isolated system is killed with its worker, and would go uncounted.
+if sys.platform == "linux":
+    ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)
 started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
+wall = time.perf_counter() - started
+with contextlib.suppress(ChildProcessError):
+    while os.wait():
+        pass
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+print(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 """
 
 
