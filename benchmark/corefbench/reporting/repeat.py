@@ -41,10 +41,9 @@ class Rendered:
 
 def render_once(run: Run, folder: Path, score: Callable[[], Scores]) -> Rendered:
     """For a run whose datasets bring no measure. Like `score`, it fills in the run's measures."""
-    if not all(map(MEASURES.is_built_in, MEASURES.names())):
-        # Nothing records what another package's measure depends on.
-        return Rendered.of(score())
     record, name, key = run.record, digest(absolute(folder)), _key(run)
+    if key is None:
+        return Rendered.of(score())
     match derived.find(derived.REPORTS, name):
         case (known, parts, measures, said) if known == key:
             record.measures = list(map(MeasureRecord.model_validate_json, measures))
@@ -52,19 +51,24 @@ def render_once(run: Run, folder: Path, score: Callable[[], Scores]) -> Rendered
             files = _reworded(last.files, said, effort(record))
             return replace(last, files=files, results=last.results | {"run": run_json(record)})
     new = Rendered.of(score())
-    measures = [measure.model_dump_json() for measure in record.measures]
-    parts = new.files, new.results, new.summary
-    derived.keep(derived.REPORTS, name, (key, parts, measures, effort(record)))
+    # A measure may have failed for want of memory.
+    if not any(measure.error for measure in record.measures):
+        measures = [measure.model_dump_json() for measure in record.measures]
+        parts = new.files, new.results, new.summary
+        derived.keep(derived.REPORTS, name, (key, parts, measures, effort(record)))
     return new
 
 
-def _key(run: Run) -> str:
+def _key(run: Run) -> str | None:
+    if not all(map(MEASURES.is_built_in, MEASURES.names())):
+        # Nothing records what another package's measure depends on.
+        return None
     return derived.key_of(
         run.record.model_dump_json(exclude=_EFFORT),
         digest({name: hashlib.sha256(packed).hexdigest() for name, packed in run.contents.items()}),
-        digest([derived.package_hash(MEASURES.load(name).__module__) for name in MEASURES.names()]),
         # A terminal's summary has bold type.
         sys.stdout.isatty(),
+        packages=[MEASURES.load(name).__module__ for name in MEASURES.names()],
     )
 
 

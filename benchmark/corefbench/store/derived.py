@@ -3,16 +3,16 @@
 import contextlib
 import hashlib
 import marshal
+import os
 import pickle
 import sys
-import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from corefbench.cache import IMPORTED_AT, CacheFolder
-from corefbench.store.contents import digest, files_in, stamp
+from corefbench.store.contents import content, digest, files_in
 from corefbench.store.packing import compress, decompress
 
 FIGURES = CacheFolder("figures", "drawn figures", r"[0-9a-f]{64}")
@@ -22,33 +22,34 @@ SPLITS = CacheFolder("splits", "hashes and sizes of generated training data", r"
 T = TypeVar("T")
 
 
-def key_of(*values: object) -> str:
-    """It also covers Python, the harness and all that is installed. The pickle is never read."""
-    return hashlib.sha256(pickle.dumps((_surroundings(), values))).hexdigest()
+def key_of(*values: object, packages: Iterable[str] = ()) -> str | None:
+    """It also covers Python, all that is installed, and the files of the harness and `packages`.
 
-
-@cache
-def _surroundings() -> str:
+    None if some of that changed after this process began. A notebook then runs old code on new
+    files, which no hash describes.
+    """
     # These folders are named after each distribution and its version.
-    installed = sorted(path.name for entry in sys.path for path in Path(entry).glob("*.*-info"))
-    return digest([sys.version, installed, package_hash(__name__)])
+    installed = sorted(str(path) for entry in sys.path for path in Path(entry).glob("*.*-info"))
+    tops = sorted({name.partition(".")[0] for name in (__name__, *packages)})
+    files = list(files_in(sys.modules[top].__path__[0] for top in tops))
+    try:
+        if max(os.stat(path).st_ctime_ns for path in installed + files) >= IMPORTED_AT:  # noqa: PTH116
+            return None
+    except OSError:
+        return None
+    names = [path.rpartition("/")[2] for path in installed + files]
+    code = digest([sys.version, names, list(map(_content, files))])
+    # The pickle is hashed, and never read.
+    return hashlib.sha256(pickle.dumps((code, values))).hexdigest()
 
 
-def package_hash(module: str) -> str:
-    """Of the files of the top-level package that an imported module is in."""
-    return _folder_hash(sys.modules[module.partition(".")[0]].__path__[0])
+_content = cache(content)
 
 
-@cache
-def _folder_hash(folder: str) -> str:
-    found = digest(Path(folder))
-    # After an upgrade or an edit, a notebook still runs the old code, which has no hash any more.
-    changed = (state[2] for state in map(stamp, files_in([folder])) if state)
-    return found if max(changed) < IMPORTED_AT else uuid.uuid4().hex
-
-
-def remembered(folder: CacheFolder, key: str, compute: Callable[[], T]) -> T:
+def remembered(folder: CacheFolder, key: str | None, compute: Callable[[], T]) -> T:
     """What `compute` gave before, or else gives now. It gives built-in types only."""
+    if key is None:
+        return compute()
     if (value := find(folder, key)) is None:
         keep(folder, key, value := compute())
     return cast(T, value)

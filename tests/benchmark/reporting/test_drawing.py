@@ -21,5 +21,5 @@ def test_a_figure_is_drawn_again_only_when_something_differs(tmp_path, monkeypat
     for file in derived.FIGURES.contents():
         file.write_bytes(file.read_bytes()[:-1])
     assert draw(values).pdf[-1] == draw(values).pdf[-1] == 3
-    monkeypatch.setattr(derived, "_surroundings", lambda: "another release")
+    monkeypatch.setattr(derived, "_content", lambda file: "of another release")
     assert draw(values).pdf[-1] == 4

@@ -2,14 +2,21 @@
 
 import json
 import pickle
-import sys
+import re
+import shutil
+import time
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import corefbench
+import corefbench_datasets
 from corefbench import api
 from corefbench.plugins.registry import MEASURES, Registry
+from corefbench.running.planning.sources import open_source
+from corefbench.scoring import measures
 from corefbench.store import derived
 from corefbench_datasets import stories as built_in
 
@@ -62,7 +69,7 @@ def test_whatever_differs_is_scored(quick, says, scorings, monkeypatch, workspac
     assert quick(mine).accuracy.iloc[0, 0] == 0
 
     with monkeypatch.context() as patch:
-        patch.setattr(derived, "_surroundings", lambda: "another release")
+        patch.setattr(derived, "_content", lambda file: "of another release")
         assert is_scored()
     assert is_scored() and not is_scored()
     built = Registry.is_built_in
@@ -100,17 +107,63 @@ def test_stories_are_made_for_training_only_when_a_job_needs_them(quick, plugin,
     assert run(seeds=2) == (dataset, True)
 
 
-def test_code_that_changed_after_its_import_has_no_lasting_hash(tmp_path, monkeypatch):
-    (tmp_path / "__init__.py").touch()
-    monkeypatch.setitem(sys.modules, "late", type("Package", (), {"__path__": [str(tmp_path)]}))
+@pytest.fixture
+def templates(workspace, monkeypatch):
+    """The stories' package as a copy, which a test may edit. The process counts as started now."""
+    package = shutil.copytree(corefbench_datasets.__path__[0], workspace / "package")
+    (folder,) = {file.parent for file in package.rglob("ds1.toml")}
+    monkeypatch.setattr(corefbench_datasets, "__path__", [str(package)])
+    monkeypatch.setattr(built_in, "BUILT_IN", folder)
+    monkeypatch.setattr(
+        built_in.Stories, "load", lambda _, s: built_in._load(folder / "ds1.toml", s)
+    )
+    monkeypatch.setattr(derived, "SPLITS", replace(derived.SPLITS, name="own-splits"))
 
-    def in_a_new_process():
-        derived._folder_hash.cache_clear()
-        return derived.package_hash("late.module")
+    def resize(train):
+        file = folder / "ds1.toml"
+        text = re.sub(r"(?m)^train = .*", f"train = {train}", file.read_text())
+        file.write_text(re.sub(r"(?m)^test = .*", "test = 5", text))
 
-    assert in_a_new_process() != in_a_new_process()
-    monkeypatch.setattr(derived, "IMPORTED_AT", 2**63)
-    before = in_a_new_process()
-    assert in_a_new_process() == before
-    (tmp_path / "template.toml").touch()
-    assert in_a_new_process() != before
+    resize(30)
+    monkeypatch.setattr(derived, "IMPORTED_AT", time.time_ns())
+    time.sleep(0.05)  # A file's times come from a coarser clock.
+    return resize
+
+
+def training():
+    return open_source("ds1", splits=["test", "train"]).train
+
+
+def test_a_template_that_is_edited_in_a_session_is_read_again(templates):
+    before, planned = training(), training()
+    assert before.items == 30
+    templates(20)
+    after = training()
+    assert after.items == 20 and after.key != before.key
+    with pytest.raises(corefbench.CorefbenchError, match="training data of ds1 has changed"):
+        assert planned.split
+
+
+def test_a_job_never_gets_other_stories_than_its_key_names(templates, monkeypatch):
+    assert training().items == 30
+    load = built_in.Stories.load
+    monkeypatch.setattr(built_in.Stories, "load", lambda d, split: load(d, split)[1:])
+    with pytest.raises(corefbench.CorefbenchError, match="training data of ds1 has changed"):
+        assert training().split
+    assert training().items == 29
+
+
+def test_a_report_with_a_failed_measure_is_not_repeated(quick, says, monkeypatch):
+    row = "1|Ann met Wu, and she left.|she|16|Ann|0|TRUE|Wu|8|FALSE|"
+    head = "ID|Text|Pronoun|Pronoun-offset|A|A-offset|A-coref|B|B-offset|B-coref|URL"
+    Path("names.tsv").write_text(f"{head}\n{row}\n".replace("|", "\t"))
+    run = partial(quick, says("mine", repr("Ann")), datasets="names.tsv")
+    with monkeypatch.context() as patch:
+        patch.setattr(measures, "apply_measure", lambda *given: bytes(1 << 60))
+        assert "MemoryError" in run().json["run"]["measures"][0]["error"]
+    first, again = run().json, run().json
+    assert first["results"][0]["metrics"]["gap"]["f1"] == 100
+    assert (again["results"], again["run"]["measures"]) == (
+        first["results"],
+        first["run"]["measures"],
+    )

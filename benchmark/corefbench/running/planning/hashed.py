@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from corefbench.data.annotation import Split
 from corefbench.data.languages import ENGLISH
+from corefbench.errors import CorefbenchError
 from corefbench.formats import jsonl
+from corefbench.store import derived
 from corefbench.store.contents import digest
-from corefbench.store.derived import SPLITS, remembered
 from corefbench.store.packing import compress
 
 T = TypeVar("T")
@@ -55,17 +56,32 @@ class Hashed:
 
 
 class Generated(Hashed):
-    """A split that follows from `recipe`. It is made only for a job, or for a fact that is new."""
+    """A split that follows from a recipe. It is made only for a job, or for a fact that is new."""
 
-    def __init__(self, recipe: str, make: Callable[[], Split]) -> None:
-        self._recipe, self._make = recipe, make
+    def __init__(self, name: str, recipe: str, make: Callable[[], Split | None]) -> None:
+        """`make` gives None if the recipe no longer holds."""
+        self._name, self._recipe, self._make = name, recipe, make
+        self._facts: dict[str, Any] = derived.find(derived.SPLITS, recipe) or {}
 
     @cached_property
     def split(self) -> Split:
-        return self._make()
+        split = self._make()
+        found = split and _sha256(split)
+        if split is None or self._facts.setdefault("sha256", found) != found:
+            derived.keep(derived.SPLITS, self._recipe, {})
+            raise CorefbenchError(f"the training data of {self._name} has changed; run it again")
+        return split
 
     def fact(self, name: str, compute: Callable[[Split], T]) -> T:
-        return remembered(SPLITS, digest([self._recipe, name]), lambda: compute(self.split))
+        if name not in self._facts:
+            self._facts[name] = compute(self.split)
+            derived.keep(derived.SPLITS, self._recipe, self._facts)
+        return cast(T, self._facts[name])
+
+    @cached_property
+    def sha256(self) -> str:
+        # Making the split finds it.
+        return self.fact("sha256", lambda _: str(self._facts["sha256"]))
 
 
 def _sha256(split: Split) -> str:

@@ -24,7 +24,7 @@ from corefbench.running.defaults import DEFAULTS
 from corefbench.running.planning.hashed import Generated, Hashed
 from corefbench.running.planning.userdata import Files
 from corefbench.running.workers.guard import call_plugin
-from corefbench.store.derived import key_of, package_hash
+from corefbench.store.derived import key_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,15 +140,25 @@ def _load_plugin(
     warn_of_ignored(name, dataset, DATASET_FORMS)
     generated = None
     if splits and plugin in DEFAULTS.generated and DATASETS.is_built_in(plugin):
-        recipe = key_of(package_hash(kind.__module__), plugin, dataset.options.model_dump_json())
-        generated = Generated(recipe, lambda: Split(tuple(dataset.load("train"))))
-        splits = [split for split in splits if split != "train"]
+        generated = _generated(dataset, str(plugin))
+        splits = [split for split in splits if split != "train" or not generated]
     return replace(
         _load(dataset, name, source, splits),
         generated=generated,
         official_folds=[dict(options) for options in declared(dataset, "official_folds")],
         with_measures=plugin if declared(kind, "measures") else None,
     )
+
+
+def _generated(dataset: Dataset, plugin: str) -> Generated | None:
+    options, module = dataset.options.model_dump_json(), type(dataset).__module__
+    recipe = key_of(plugin, options, packages=[module])
+
+    def make() -> Split | None:
+        split = Split(tuple(dataset.load("train")))
+        return split if key_of(plugin, options, packages=[module]) == recipe else None
+
+    return Generated(plugin, recipe, make) if recipe else None
 
 
 def _load(dataset: Dataset, name: str, source: str, wanted: Sequence[str] | None) -> Loaded:
