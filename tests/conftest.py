@@ -34,8 +34,8 @@ def popen():
         yield subprocess.Popen
         return
     with (
-        forking.server(["-u"], forking.WORKER, worker_environment(1, None)) as workers,
-        forking.server([], forking.COMMAND, os.environ, workers) as commands,
+        forking.server(["-P", "-u"], forking.WORKER, worker_environment(1, None)) as workers,
+        forking.server(["-P"], forking.COMMAND, os.environ, workers) as commands,
     ):
         forking.fork_workers(workers)
         yield partial(forking.Forked, commands)

@@ -2,7 +2,8 @@
 
 The tests start some 800 workers and commands, and importing would be most of what each does. A fork
 is a real process with its own pipes, session, environment and folder. The tutorial, the cluster and
-the runs that get a signal start theirs from nothing.
+the runs that get a signal start theirs from nothing. Forks share a hash seed, so a test that needs
+another sets PYTHONHASHSEED.
 """
 
 import ast
@@ -40,19 +41,26 @@ class Forked(subprocess.Popen):
 
     def __init__(self, server, arguments, **options):
         self._server, self._parent = server, None
+        self._session = options.get("start_new_session", False)
         super().__init__(arguments, **options)
 
     def _execute_child(self, arguments, program, before, close, kept, folder, environment, *rest):
-        address, variables = self._server
+        address, flags, variables = self._server
         environment = dict(environment or os.environ)
-        if read_at_start(environment) != variables:
+        other_flags = "-c" in arguments and arguments[1:-2] != flags
+        if other_flags or read_at_start(environment) != variables:
             given = arguments, program, before, close, kept, folder, environment
             return super()._execute_child(*given, *rest)
         pipes = rest[3:9]
         streams = [
             number if fd < 0 else fd for number, fd in enumerate(pipes[i] for i in (0, 3, 5))
         ]
-        request = list(map(str, arguments)), Path(folder or ".").absolute(), environment
+        request = (
+            list(map(str, arguments)),
+            Path(folder or ".").absolute(),
+            environment,
+            self._session,
+        )
         self._parent = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._parent.connect(address)
         socket.send_fds(self._parent, [pickle.dumps(request)], [*streams, *kept])
@@ -86,7 +94,6 @@ def server(flags, modules, environment, workers=None):
             process = subprocess.Popen(
                 [
                     sys.executable,
-                    "-P",
                     *flags,
                     __file__,
                     repr((listener.fileno(), modules, workers)),
@@ -99,7 +106,7 @@ def server(flags, modules, environment, workers=None):
                 start_new_session=True,
             )
         with process:
-            yield f"{folder}/socket", read_at_start(environment)
+            yield f"{folder}/socket", flags, read_at_start(environment)
 
 
 def fork_workers(workers):
@@ -120,12 +127,14 @@ def serve(listener):
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             request, files, _, _ = socket.recv_fds(client, LONGEST, 16)
             if not (child := os.fork()):
-                os.setsid()
+                *request, session = pickle.loads(request)
+                if session:
+                    os.setsid()
                 client.send(b"%d" % os.getpid())
                 for number, file in enumerate(files[:3]):
                     os.dup2(file, number)
                     os.close(file)
-                return pickle.loads(request)
+                return request
             for file in files:
                 os.close(file)
             try:

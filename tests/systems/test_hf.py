@@ -245,7 +245,8 @@ def test_a_cached_model_runs_offline_under_the_key_of_its_first_download(cli, tm
     run += ["--set", "hf-lm.model=google/flan-t5-small"]
     cache = {"HF_HUB_CACHE": str(tmp_path / "hub")}
     assert cli(*run, "--limit", 10, **cache).returncode == 0
-    assert "0 jobs to run" in cli(*run, "--limit", 10, **cache, HF_HUB_OFFLINE="1").stderr
+    again = cli(*run, "--limit", 10, **cache, HF_HUB_OFFLINE="1", PYTHONHASHSEED="1")
+    assert "0 jobs to run" in again.stderr
     fresh = cli(*run, "--limit", 5, **cache, HF_HUB_OFFLINE="1")
     assert fresh.returncode == 0
     assert "1 jobs to run" in fresh.stderr

@@ -24,7 +24,8 @@ def test_the_main_job_in_small(cli, workspace):
     assert "not directly comparable" in report
 
     command = next(line for line in report.splitlines() if line.startswith("corefbench run"))
-    assert "0 jobs to run, 6 found in the store" in cli(*shlex.split(command)[1:]).stderr
+    again = cli(*shlex.split(command)[1:], PYTHONHASHSEED="1")
+    assert "0 jobs to run, 6 found in the store" in again.stderr
 
 
 @pytest.mark.parametrize(
