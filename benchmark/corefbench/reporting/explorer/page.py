@@ -4,6 +4,7 @@ import base64
 import hashlib
 import posixpath
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -39,16 +40,7 @@ def render(pages: Sequence[Page], scores: Scores) -> bytes:
     with_items = [(items, cells) for items, cells in browsed if items.judges]
     style = "\n".join((_ASSETS / name).read_text("utf-8") for name in _STYLES)
     script = "\n".join((_ASSETS / name).read_text("utf-8") for name in _SCRIPTS)
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_ASSETS),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_visible,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"kind": _kind, "base64": _base64, "anchor": _anchor, "query": urlencode}
-    html = environment.get_template("report.html.j2").render(
+    html = _template().render(
         pages=pages,
         quotable=quotable,
         outcomes=OUTCOMES,
@@ -68,6 +60,20 @@ def render(pages: Sequence[Page], scores: Scores) -> bytes:
 def paragraph(text: str) -> str:
     """As the template writes it."""
     return f"<p>{escape(_visible(text))}</p>"
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"kind": _kind, "base64": _base64, "anchor": _anchor, "query": urlencode}
+    return environment.get_template("report.html.j2")
 
 
 def _visible(value: object) -> object:
