@@ -22,6 +22,9 @@ chat-server: $(READY)
 
 # Tests start hundreds of processes, which would each compile the source if Python may not keep it.
 test test-all: export PYTHONDONTWRITEBYTECODE =
+# The idle threads of torch and numpy would spin on cores that other tests need.
+test test-all: export OMP_WAIT_POLICY = PASSIVE
+test test-all: export OPENBLAS_THREAD_TIMEOUT = 4
 
 test: $(READY) tools
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -m "not slow" \

@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import subprocess
@@ -19,6 +20,10 @@ settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 SHARED_PARTS = ("data", "environments", "figures", "numba", "parses", "spacy", "splits", "weights")
+
+
+# As the command does. The collector would keep walking corpora, and all that torch imports.
+gc.set_threshold(2_000_000)
 
 
 @pytest.hookimpl(optionalhook=True)
