@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corefbench import CorefbenchError
 
-# Without the copies for other frameworks, which a repository often holds too.
+# Without the copies for other frameworks, which a repository often holds too. Weights are last.
 _FILES = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
 _OLDER_WEIGHTS = ["pytorch_model*.bin"]
 
@@ -55,8 +55,12 @@ def fetch(model: str, revision: str) -> Path:
         f"using {model} at commit {commit[:12]}, which is downloaded unless it is cached"
     )
     with _explained(model):
-        folder = download(_FILES)
-        return folder if any(folder.glob("*.safetensors")) else download(_OLDER_WEIGHTS)
+        for files in (_FILES, _OLDER_WEIGHTS):
+            folder = download(files)
+            if any(folder.glob(files[-1])):
+                return folder
+        # If the hub does not answer, its client gives whatever part of the model is cached.
+        raise FileNotFoundError("the cache has no weights for it, and none were downloaded")
 
 
 @contextmanager

@@ -232,11 +232,21 @@ def test_the_pretrained_reader_tells_two_occurrences_apart_and_answers_in_place(
     assert system.predict([repeated])[0].antecedent == (26, 29)
 
 
-def test_offline_an_uncached_model_fails_at_once_and_says_what_to_do(cli, tmp_path):
-    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+@pytest.mark.parametrize("has_config", [False, True])
+def test_offline_an_uncached_model_fails_at_once_and_says_what_to_do(cli, tmp_path, has_config):
+    if has_config:
+        cached = tmp_path / "--".join(["models", *QuestionAnswering.Options().model.split("/")])
+        for name, text in {
+            "refs/main": "c" * 40,
+            f"snapshots/{'c' * 40}/config.json": "{}",
+        }.items():
+            (cached / name).parent.mkdir(parents=True)
+            (cached / name).write_text(text)
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
     done = cli("resolve", "--systems", "hf-qa", STORY, COLUMNS="600", **offline)
     assert done.returncode == 1
     assert "give a folder in its place" in done.stdout
+    assert ("the cache has no weights for it" in done.stdout) == has_config
 
 
 @pytest.mark.slow
