@@ -24,7 +24,7 @@ def follow(more=""):
             assert old in file.read_text()
             file.write_text(file.read_text().replace(old, new))
         elif kind == "console":
-            for step in re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+            for step in re.split(r"^\$ ", text.replace(" \\\n", " "), flags=re.MULTILINE)[1:]:
                 command, *quoted = step.splitlines()
                 done = subprocess.run(
                     command.replace(" gum ", f" gum {more} "),
