@@ -41,6 +41,7 @@ def report_files(scores: Scores, findings: Findings, results: dict[str, Any]) ->
         files[page.path] = as_markdown(page)
         for figure in page.figures:
             files[figure.path] = as_svg(figure.drawing)
+            files[f"figures/{figure.name}.pdf"] = as_pdf(figure.drawing)
         for table in page.tables:
             whole = table.name in _FLOATS
             noted = with_notes(table, findings, remarks=whole)
@@ -49,9 +50,6 @@ def report_files(scores: Scores, findings: Findings, results: dict[str, Any]) ->
             files[f"{path}.tex"] = as_latex_float(noted) if whole else as_latex(noted)
             exported[path] = noted, files[f"{path}.csv"], files[f"{path}.tex"]
     files[HTML] = as_html(pages, exported, scores)
-    # Only now, so that matplotlib gets the memory that writing the page has given back.
-    for figure in (figure for page in pages for figure in page.figures):
-        files[f"figures/{figure.name}.pdf"] = as_pdf(figure.drawing)
     files[BIBLIOGRAPHY] = bibliography(scores)
     if questions := judge_page(scores):
         files[JUDGE] = questions

@@ -105,7 +105,7 @@ def test_list_imports_no_heavy_library(cli):
     assert "broken" not in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"torch", "spacy", "numba", "numpy", "pandas", "matplotlib"}
+    assert not imported & {"torch", "spacy", "numba", "numpy", "pandas", "reportlab"}
     assert "--set memn2n.hops=3" in cli("list", "memn2n").stdout
 
 

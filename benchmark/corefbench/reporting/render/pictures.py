@@ -1,14 +1,20 @@
 """A drawing as SVG and as PDF."""
 
 import io
-import warnings
+from functools import cache
 from html import escape
+from pathlib import Path
+
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
 
 from corefbench.reporting.drawing import FONT_SIZE, Drawing, Label, Shape
 
 WIDE, NARROW = 780, 400
 """The room on a page, and on a phone."""
 _BASELINE = 0.35 * FONT_SIZE
+_ROUND = 1
 
 
 def as_svg(drawing: Drawing, room: float = WIDE) -> bytes:
@@ -38,38 +44,35 @@ def _element(shape: Shape) -> str:
 
 
 def as_pdf(drawing: Drawing) -> bytes:
-    """Its font suits a paper set in Times. matplotlib lays nothing out, which would be slow."""
-    import matplotlib
-    from matplotlib.collections import LineCollection, PolyCollection
-    from matplotlib.figure import Figure
-    from matplotlib.transforms import Affine2D
-
+    """The same drawing gives the same bytes."""
     width, height, shapes = drawing.laid_out(WIDE)
-    page = Affine2D().scale(1, -1).translate(0, height)
     file = io.BytesIO()
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        # Publishers refuse the default, Type 3 fonts.
-        matplotlib.rcParams.update({"pdf.fonttype": 42, "text.parse_math": False})
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure((width / 72, height / 72), dpi=72)
-        outlines = [shape for shape in shapes if not isinstance(shape, Label) and shape.points]
-        lines, filled = [o for o in outlines if o.width], [o for o in outlines if not o.width]
-        figure.add_artist(
-            LineCollection(
-                [line.points for line in lines],
-                colors=[line.colour for line in lines],
-                linewidths=[line.width for line in lines],
-                transform=page,
-            )
-        )
-        colours = [outline.colour for outline in filled]
-        points = [outline.points for outline in filled]
-        figure.add_artist(PolyCollection(points, facecolors=colours, transform=page, zorder=2.5))
-        for label in (shape for shape in shapes if isinstance(shape, Label)):
-            align = {"start": "left", "middle": "center", "end": "right"}[label.anchor]
-            style = {"family": "STIXGeneral", "size": FONT_SIZE + 1, "color": label.colour}
-            figure.text(label.x, label.y + _BASELINE, label.text, style, ha=align, transform=page)
-        undated = {"CreationDate": None, "Creator": None, "Producer": None}
-        figure.savefig(file, format="pdf", metadata=undated)
+    font = {"initialFontName": _font(), "initialFontSize": FONT_SIZE + 1}
+    canvas = Canvas(file, (width, height), invariant=True, **font)
+    canvas.setLineJoin(_ROUND)
+    write = {
+        "start": canvas.drawString,
+        "middle": canvas.drawCentredString,
+        "end": canvas.drawRightString,
+    }
+    for shape in shapes:
+        canvas.setFillColor(shape.colour)
+        if isinstance(shape, Label):
+            write[shape.anchor](shape.x, height - shape.y - _BASELINE, shape.text)
+        elif shape.points:
+            path = canvas.beginPath()
+            for number, (x, y) in enumerate(shape.points):
+                (path.lineTo if number else path.moveTo)(x, height - y)
+            canvas.setStrokeColor(shape.colour)
+            canvas.setLineWidth(shape.width)
+            canvas.drawPath(path, stroke=bool(shape.width), fill=not shape.width)
+    canvas.save()
     return file.getvalue()
+
+
+@cache
+def _font() -> str:
+    """It suits a paper set in Times. Publishers refuse a figure whose font is not embedded."""
+    name = "STIXGeneral"
+    registerFont(TTFont(name, Path(__file__).parent / "assets" / f"{name}.ttf"))
+    return name

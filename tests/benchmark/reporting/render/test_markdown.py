@@ -45,4 +45,10 @@ def test_names_stay_text_in_figures():
     pdf = as_pdf(drawing)
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf
-    assert b"Date" not in pdf
+    assert b"Helvetica" not in pdf
+    assert pdf == as_pdf(drawing)
+
+
+def test_a_script_that_the_font_lacks_still_gives_a_figure():
+    drawing = figures.distances({"한국어 😀": (["1"], [100], {"Ωμέγα": [40], "Яndex": [60]})})
+    assert as_pdf(drawing).startswith(b"%PDF")
