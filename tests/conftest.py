@@ -12,7 +12,7 @@ from hypothesis import settings
 
 import corefbench
 from corefbench.cli import app
-from corefbench.running.workers.machine import available_cores
+from corefbench.parallel import available_cores
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -15,6 +15,7 @@ import orjson
 from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError, clear_os_errors
 from corefbench.metrics.conventions import Asked, PerDataset
+from corefbench.parallel import available_cores
 from corefbench.plugins.registry import Pickled, Source
 from corefbench.plugins.secrets import keeping_secrets
 from corefbench.reporting.changes import Changes
@@ -29,7 +30,6 @@ from corefbench.running.planning.sources import open_source
 from corefbench.running.planning.splits import first_items
 from corefbench.running.settings import Settings, combine
 from corefbench.running.workers.guard import call_plugin, in_process
-from corefbench.running.workers.machine import available_cores
 from corefbench.scoring.findings import findings_of
 from corefbench.scoring.measures import add_measures
 from corefbench.scoring.results_json import results_json
@@ -92,7 +92,9 @@ def run(
                 if settings.dry_run:
                     return forecast(planned, executor, store, settings.fresh)
                 own = {d.name: p for d in planned.datasets if (p := d.origin.with_measures)}
-                score = partial(_score, own_measures=own, timeout=settings.timeout)
+                score = partial(
+                    _score, own_measures=own, timeout=settings.timeout, cores=settings.cores
+                )
                 cells = Cells()
                 with _background() as thread:
                     finished = collect(
@@ -117,7 +119,7 @@ def _executor(settings: Settings, planned: Plan, client: Any) -> Executor:
     if settings.debug and not settings.dry_run:
         return ThisProcess()
     if client is None:
-        return ThisMachine(settings.workers or available_cores(), settings.timeout)
+        return ThisMachine(settings.cores, settings.timeout)
     from corefbench.running.cluster.client import Cluster
 
     return Cluster(client, planned.systems, settings.workers, settings.timeout)
@@ -151,7 +153,7 @@ def report(
             files.keep(Path(folder))
         elif given:
             raise CorefbenchError(f"--judgements is for raw text, and the run in {folder} has none")
-        return _write(_score(finished, {}, None), Path(folder))
+        return _write(_score(finished, {}, None, available_cores()), Path(folder))
 
 
 @_rare_collections()
@@ -246,9 +248,10 @@ def _score(
     finished: Run,
     own_measures: Mapping[str, Source],
     timeout: float | None,
+    cores: int,
     early: Cells | None = None,
 ) -> Scores:
-    scores = score_run(finished, early)
+    scores = score_run(finished, early, cores)
     add_measures(scores, partial(call_plugin, timeout=timeout or _MEASURE_SECONDS), own_measures)
     return scores
 

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import sys
 from collections.abc import Iterable
@@ -76,6 +77,8 @@ def _interrupt(number: int, frame: object) -> None:
 def main() -> None:
     # Data is millions of objects without cycles, which the collector would keep walking.
     gc.set_threshold(2_000_000)
+    # Or an idle thread for each core spins as numpy loads, and again as scipy does.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     try:

@@ -105,6 +105,11 @@ class Split:
         return tuple(example for entry in self.entries for example in entry.examples)
 
     @cached_property
+    def tokens(self) -> int:
+        """How many it has."""
+        return sum(len(entry.document.tokens) for entry in self.entries)
+
+    @cached_property
     def complete(self) -> bool:
         return all(entry.complete for entry in self.entries)
 

@@ -1,7 +1,9 @@
 """What a system says, what that cost, and what became of it."""
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, NamedTuple, get_args
 
 from corefbench.data.documents import Span
@@ -81,6 +83,24 @@ class Prediction:
         return Coreference("", None, chains, only_spans=True)
 
 
+class AttentionRows(NamedTuple):
+    """The attention of a job's predictions, end to end."""
+
+    hops: Sequence[int]
+    """For each prediction: its number of rows."""
+    lengths: Sequence[int]
+    """Of each row."""
+    weights: Sequence[float]
+
+    @classmethod
+    def of(cls, given: Sequence[Sequence[Sequence[float]]]) -> "AttentionRows | None":
+        """TypeError unless each prediction has rows of numbers."""
+        if not (rows := list(chain.from_iterable(given))):
+            return None
+        weights = array("d", list(chain.from_iterable(rows)))
+        return cls(list(map(len, given)), list(map(len, rows)), weights)
+
+
 @dataclass(frozen=True)
 class Output:
     """A job's predictions, after the contract's checks. Their spans count tokens."""
@@ -88,6 +108,8 @@ class Output:
     per: Per
     predictions: Sequence[Prediction]
     seconds: float = 0.0
+    attention: AttentionRows | None = None
+    """For scoring it is taken out of the predictions, so that equal answers can be one object."""
 
 
 class Verdict(NamedTuple):

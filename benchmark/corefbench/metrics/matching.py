@@ -1,9 +1,10 @@
 """From a key and a response to counts. Mentions are matched by CorefUD's rules."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cached_property, partial
 from itertools import islice
+from typing import cast
 
 from corefbench.data.documents import Span
 from corefbench.data.mentions import (
@@ -25,11 +26,36 @@ from corefbench.metrics.conventions import Match, Scoring, Zeros
 MAX_PAIRS = 2_000_000
 """How many pairs of mentions may be weighed in a document."""
 
-Pair = tuple[Coreference, Coreference]
-"""A key and a response over one document."""
 _Chains = Sequence[Sequence[Extent]]
 _Heads = dict[Extent, Word]
 _Weighed = Iterator[tuple[int, int, float]]
+
+
+class Pair:
+    """A key and a response over one document. Several scores share each way to match them."""
+
+    def __init__(self, key: Coreference, response: Coreference) -> None:
+        self.key, self.response = key, response
+        self._twins: dict[tuple[Match, Zeros], dict[Extent, Extent]] = {}
+
+    @cached_property
+    def linked(self) -> "Pair":
+        """Without singletons."""
+        return Pair(*(with_chains(side, without_singletons) for side in (self.key, self.response)))
+
+    def twins(self, match: Match, zeros: Zeros) -> Mapping[Extent, Extent]:
+        """The mention of the key that each mention of the response matches, if there is one."""
+        if (match, zeros) not in self._twins:
+            self._twins[match, zeros] = _twins(self.key, self.response, match, zeros)
+        return self._twins[match, zeros]
+
+    def aligned(self, match: Match, zeros: Zeros) -> Sequence[Sequence[Hashable]]:
+        """The response's chains, with each mention that matches one of the key replaced by it."""
+        if _by_equality(self.key, self.response, match):
+            return self.response.chains
+        paired = self.twins(match, zeros)
+        # What is left must not pass for a key mention that has the same words.
+        return [[paired.get(m) or (m,) for m in chain] for chain in self.response.chains]
 
 
 def comparable(keys: Sequence[Coreference], responses: Sequence[Coreference]) -> list[Pair]:
@@ -42,20 +68,19 @@ def comparable(keys: Sequence[Coreference], responses: Sequence[Coreference]) ->
             key = _on_tokens(key)
         elif not key_has_nodes:
             response = _on_tokens(response)
-        pairs.append((with_chains(key, without_repeats), with_chains(response, without_repeats)))
+        pairs.append(Pair(*(with_chains(side, without_repeats) for side in (key, response))))
     return pairs
 
 
 def count_documents(pairs: Sequence[Pair], scoring: Scoring) -> list[Counts]:
     """The scorer: every cluster score is made of these counts. `pairs` are `comparable`."""
-    is_corefud = any(key.heads or key.parents for key, _ in pairs)
+    is_corefud = any(pair.key.heads or pair.key.parents for pair in pairs)
     counts = []
-    for key, response in pairs:
-        if scoring.singletons == "drop":
-            key, response = (with_chains(side, without_singletons) for side in (key, response))
-        aligned = align(key, response, scoring.match, scoring.zeros)
-        more = corefud.count(key, response, aligned) if is_corefud else {}
-        counts.append(count(key.chains, aligned)._replace(**more))
+    for whole in pairs:
+        pair = whole.linked if scoring.singletons == "drop" else whole
+        aligned = pair.aligned(scoring.match, scoring.zeros)
+        more = corefud.count(pair.key, pair.response, aligned) if is_corefud else {}
+        counts.append(count(pair.key.chains, aligned)._replace(**more))
     return counts
 
 
@@ -65,11 +90,10 @@ def count_links(pairs: Iterable[Pair], zeros: Zeros) -> list[Counts]:
     Extra mentions cost nothing, so it can check a ranking but must not make one.
     """
     counts = []
-    for key, response in pairs:
-        paired = twins(key, response, "head", zeros)
-        known = [[paired[m] for m in chain if m in paired] for chain in response.chains]
-        linked = without_singletons(key.chains), without_singletons(known)
-        counts.append(count(*linked, only_conll=True))
+    for pair in pairs:
+        paired = pair.twins("head", zeros)
+        known = [[paired[m] for m in chain if m in paired] for chain in pair.response.chains]
+        counts.append(count(pair.linked.key.chains, without_singletons(known), only_conll=True))
     return counts
 
 
@@ -92,26 +116,20 @@ def _on_tokens(side: Coreference) -> Coreference:
     return Coreference(side.where, side.tokens, chains, heads, side.parents, side.empty_nodes)
 
 
-def align(
-    key: Coreference, response: Coreference, match: Match, zeros: Zeros
-) -> list[list[Hashable]]:
-    """The response's chains, with each mention that matches one of the key replaced by it."""
-    if match == "exact" and not (key.empty_nodes and response.empty_nodes):
-        return [list(chain) for chain in response.chains]
-    paired = twins(key, response, match, zeros)
-    # What is left must not pass for a key mention that has the same words.
-    return [[paired.get(mention, (mention,)) for mention in chain] for chain in response.chains]
+def _by_equality(key: Coreference, response: Coreference, match: Match) -> bool:
+    return match == "exact" and not (key.empty_nodes and response.empty_nodes)
 
 
-def twins(
+def _twins(
     key: Coreference, response: Coreference, match: Match, zeros: Zeros
 ) -> dict[Extent, Extent]:
-    """The mention of the key that each mention of the response matches, if there is one."""
+    if _by_equality(key, response, match):
+        return {m: m for m in set().union(*key.chains) & set().union(*response.chains)}
     keys, responses = _heads(key, key), _heads(response, key)
     paired: dict[Extent, Extent] = {}
 
     def settle(pairs: Iterable[tuple[Extent, Extent]]) -> None:
-        for ours, theirs in list(pairs):
+        for ours, theirs in pairs:
             paired[theirs] = ours
             del keys[ours], responses[theirs]
 
@@ -131,16 +149,28 @@ def twins(
 
     if zeros == "dependency" and key.empty_nodes and response.empty_nodes:
         settle(best(partial(_by_dependency, key, response), _zeros(keys), _zeros(responses)))
-    settle((m, m) for m in keys if m in responses and (match != "head" or keys[m] == responses[m]))
-    if match != "exact":
-        settle(best(_by_head if match == "head" else _by_part, keys, responses))
+    if match == "head":
+        settle([(m, m) for m, head in keys.items() if responses.get(m) == head])
+        common = set(keys.values()).intersection(responses.values())
+        settle(best(_by_head, _headed_by(common, keys), _headed_by(common, responses)))
+    else:
+        settle([(m, m) for m in keys if m in responses])
+        if match == "partial":
+            settle(best(_by_part, keys, responses))
     return paired
 
 
 def _heads(document: Coreference, key: Coreference) -> _Heads:
     """Where the file names no head the key decides, so that equal spans get equal heads."""
-    named = {**key.heads, **document.heads}
-    return {m: named[m] if m in named else key.guess_head(m) for c in document.chains for m in c}
+    named = document.heads.get
+    heads = {mention: named(mention) for chain in document.chains for mention in chain}
+    for mention in [mention for mention, head in heads.items() if head is None]:
+        heads[mention] = key.heads[mention] if mention in key.heads else key.guess_head(mention)
+    return cast(_Heads, heads)
+
+
+def _headed_by(words: Set[Word], heads: _Heads) -> _Heads:
+    return {mention: head for mention, head in heads.items() if head in words}
 
 
 def _zeros(heads: _Heads) -> _Heads:

@@ -3,7 +3,8 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import replace
+from itertools import chain, repeat
 from typing import Any
 
 from corefbench.data.annotation import Split
@@ -13,43 +14,43 @@ from corefbench.data.prediction import Output, Per, Prediction, Usage
 from corefbench.errors import CorefbenchError
 
 _ANSWERS = ("clusters", "antecedent", "answer")
-_beside_a_word = operator.attrgetter(
-    *(field.name for field in fields(Prediction) if field.name not in ("answer", "attention"))
-)
-_NOTHING = _beside_a_word(Prediction())
 
 
 class ContractError(CorefbenchError):
     """A system returned something that cannot be scored. The message says how to mend it."""
 
 
-def check_output(predictions: Sequence[Prediction], test: Split, per: Per) -> Output:
-    """For the predictions of a whole split, from a run's folder.
+class OutputCheck:
+    """For the jobs of one test split, from a run's folder."""
 
-    They were read from JSON, so their values are plain, and nobody else can change them. Only
-    spans have to be made anew, and equal predictions, which are one object, need that once.
-    """
-    documents = [q.document for q, _ in test.examples] if per == "question" else test.documents
-    checked = []
-    known: dict[tuple[int, int, int], Prediction] = {}
-    try:
-        for given, document in zip(predictions, documents, strict=True):
-            if per == "question" and _is_just_a_word(given):
-                for row in given.attention or ():
-                    _check_weights(row, document)
-                checked.append(given)
-            else:
-                key = id(given), len(document.tokens), len(document.sentence_starts)
-                if key not in known:
-                    known[key] = _checked(given, document, per)
-                checked.append(known[key])
-    except (TypeError, ValueError) as fault:
-        raise ContractError(f"prediction {len(checked) + 1}: {fault}") from None
-    return Output(per, checked)
+    def __init__(self, test: Split, per: Per) -> None:
+        self._per = per
+        self._documents = test.documents
+        if per == "question":
+            self._documents = tuple(question.document for question, _ in test.examples)
+        self._sentences = [len(document.sentence_starts) for document in self._documents]
+        sizes = [len(document.tokens) for document in self._documents]
+        self._longest_first = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
 
-
-def _is_just_a_word(given: Prediction) -> bool:
-    return isinstance(given.answer, str) and _beside_a_word(given) == _NOTHING
+    def checked(self, stored: Output) -> Output:
+        """Equal predictions are one object. It fits all its documents if it fits the shortest."""
+        given, rows = stored.predictions, stored.attention
+        if len(given) != len(self._documents):
+            raise ContractError(f"{len(given)} predictions for {len(self._documents)} {self._per}s")
+        identities = list(map(id, given))
+        shortest = {identities[index]: index for index in self._longest_first}
+        try:
+            checked = {
+                identity: _checked(given[index], self._documents[index], self._per)
+                for identity, index in shortest.items()
+            }
+        except (TypeError, ValueError) as fault:
+            raise ContractError(str(fault)) from None
+        if rows:
+            needed = chain.from_iterable(map(repeat, self._sentences, rows.hops))
+            if any(map(operator.lt, rows.lengths, needed)):
+                raise ContractError("a row of attention lacks a sentence's weight")
+        return replace(stored, predictions=[checked[identity] for identity in identities])
 
 
 def check_predictions(

@@ -60,14 +60,13 @@ class Jobs:
         name, system = planned.record.name, planned.runnable
         job = partial(JobRecord, system=name, dataset=dataset.name)
         if ready := planned.ready.get(dataset.name):
-            for seed, output in enumerate(ready):
-                if output is None:
+            for seed, packed in enumerate(ready):
+                if packed is None:
                     reason = f"its seed {seed} (counted from 0) has no file for it"
                     self.records.append(job(seed=seed, status="unsupported", error=reason))
                 else:
-                    key = digest([planned.record.sha256, dataset.name, seed])
-                    self.contents[key] = pack(key, output)
-                    self.records.append(job(seed=seed, status="ok", key=key))
+                    self.contents[packed.key] = packed.content
+                    self.records.append(job(seed=seed, status="ok", key=packed.key))
         elif failure := planned.failure:
             self.records.append(
                 job(seed=0, status="failed", error=failure.error, details=failure.details)
@@ -116,7 +115,7 @@ class Jobs:
         task, items = system.task(key, seed, train, inputs), None
         if training and reuse.store:
             task = system.storing_model(task, training, dataset.gold_mentions)
-        size = fold.test.tokens
+        size = fold.test.split.tokens
         if system.facts.independent and reuse.store:
             asked, per = Inputs.of(fold.test.split, *given), system.traits.per
             items = StoredItems(
@@ -130,7 +129,7 @@ class Jobs:
                 self._data[task.inputs] = partial(asked.only, per, items.missing)
                 size = size * len(items.missing) // (len(items.missing) + items.found)
         if training and not (task.reusable and task.fit in self._fits):
-            size += training.tokens
+            size += training.split.tokens
         self._fits.add(task.fit)
         task = replace(task, size=size, requests=self._rules)
         self._pending[key] = _Pending(task, planned.record.name, dataset.name, system, items)

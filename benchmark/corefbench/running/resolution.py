@@ -10,6 +10,7 @@ from corefbench.data.documents import Chain, Document, Span
 from corefbench.data.mentions import chained
 from corefbench.errors import CorefbenchError
 from corefbench.metrics.conventions import Asked
+from corefbench.parallel import available_cores
 from corefbench.plugins.registry import Source
 from corefbench.running.own_text import (
     GUESSED,
@@ -23,7 +24,6 @@ from corefbench.running.planning.sources import TRAINING, open_source
 from corefbench.running.planning.systems import PlannedSystem, plan_system
 from corefbench.running.settings import split_label
 from corefbench.running.trials import Predictions, Trial, read_settings, run_trials
-from corefbench.running.workers.machine import available_cores
 from corefbench.running.workers.task import Failure
 
 

@@ -25,6 +25,7 @@ from corefbench.metrics.conventions import (
     Zeros,
     by_dataset,
 )
+from corefbench.parallel import available_cores
 from corefbench.plugins.secrets import COMMAND, shown_command
 from corefbench.running.defaults import DEFAULTS
 from corefbench.store.papers import Paper
@@ -166,7 +167,7 @@ class Settings(pydantic.BaseModel):
     fresh: Annotated[bool, _LOCAL_SWITCH] = False
     """Run every job again, and ask paid models again, whatever is stored."""
     workers: Annotated[int | None, Field(ge=1), Flag("N", local=True)] = None
-    """Worker processes. Default: one for each core."""
+    """Processes for jobs, reading and scoring. Default: one for each core."""
     scheduler: Annotated[Any, Flag("ADDRESS", local=True)] = None
     """Run the jobs on this Dask cluster."""
     debug: Annotated[bool, _LOCAL_SWITCH] = False
@@ -179,6 +180,13 @@ class Settings(pydantic.BaseModel):
     """The run's folder."""
     summary: str = ""
     paper: Paper | None = None
+
+    @property
+    def cores(self) -> int:
+        """How many of this machine's to use."""
+        if self.debug and not self.dry_run:
+            return 1
+        return self.workers if self.workers and self.scheduler is None else available_cores()
 
     @property
     def asked(self) -> Asked:

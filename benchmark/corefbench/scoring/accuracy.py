@@ -5,16 +5,15 @@ docs/reference/metrics.md has the rules.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
+from functools import lru_cache
 
 from corefbench.data.annotation import Annotated, Example
 from corefbench.data.mentions import Place, Zero, head_of, is_zero
 from corefbench.data.prediction import CATAPHORA, NO_DISTANCE, Outcome, Prediction, Verdict
 from corefbench.scoring.gold_mentions import Groups, KeyDocument, Mentions
-from corefbench.scoring.statistics import Spread
+
+_verdict = lru_cache(maxsize=1 << 14)(Verdict)
+"""Few verdicts differ. Shared, they take less memory and are quicker to go through."""
 
 
 class Judge:
@@ -30,26 +29,24 @@ class Judge:
         self.complete = complete
         self._document = example.question.document
         self.anaphor = _anaphor(example)
+        self._sentence = self._document.sentence_of(round(self.anaphor[0]))
         nearest = self._nearest([chain])
         self.antecedent = mentions.view.span(nearest) if nearest else None
         self.antecedent_is_zero = bool(nearest and is_zero(nearest))
         self.distance = self._distance(nearest)
         self.antecedent_place = nearest
         """Here a zero is itself, and not the word that stands in for it."""
-        self._answers: dict[str, Verdict] = {}
+        self._verdicts: dict[tuple[int, int], Verdict] = {}
+        """By antecedent. Systems mostly choose among the same few."""
 
     def verdict(self, prediction: Prediction, groups: Groups | None = None) -> Verdict:
         """`groups` has the clusters of a prediction that is about the whole document."""
         if prediction.error is not None:
             return Verdict("failed", said=prediction.error)
-        if (answer := prediction.answer) is not None:
-            if answer not in self._answers:
-                self._answers[answer] = self._judge_answer(answer)
-            return self._answers[answer]
+        if prediction.answer is not None:
+            return self._judge_answer(prediction.answer)
         if prediction.antecedent is not None:
-            start, end = prediction.antecedent
-            place = self.mentions.zero_at.get((start, end), (start, end))
-            return self._judge([self.mentions.meant(place)])
+            return self._judge_antecedent(prediction.antecedent)
         return self._judge(self.clusters(prediction, groups))
 
     def clusters(
@@ -59,24 +56,6 @@ class Judge:
         if groups is None:
             groups = self._groups(prediction)
         return groups.get(self.anaphor, ())
-
-    def attention_credit(self, hops: Sequence[Sequence[float]]) -> tuple[float, float, float]:
-        """Whether the antecedent's sentence has the highest weight.
-
-        In any hop and in the last, with a tie shared out; and in any hop, with a tie going to the
-        earliest sentence, as argmax has it.
-        """
-        best = last = earliest = 0.0
-        if self.antecedent is not None:
-            sentence = self._document.sentence_of(self.antecedent.start)
-            for weights in hops:
-                top = max(weights)
-                last = 0.0
-                if weights[sentence] == top:
-                    last = 1 / weights.count(top)
-                    best = max(best, last)
-                    earliest = earliest or float(weights.index(top) == sentence)
-        return best, last, earliest
 
     def _groups(self, prediction: Prediction) -> Groups:
         """In the answer to a question, a word may stand in for a zero, as in the question."""
@@ -93,18 +72,15 @@ class Judge:
     def _judge(self, clusters: Sequence[Sequence[Place]]) -> Verdict:
         """An anaphor that is put in several clusters belongs to their union."""
         if self.complete:
-            choice = self._nearest(clusters)
-            if choice is None:
-                return Verdict("none")
-            right = choice < self.anaphor and self.in_chain(choice)
-            return self._verdict("correct" if right else "wrong", choice)
-
-        others = {place for cluster in clusters for place in cluster} - {self.anaphor}
+            return self._judge_choice(self._nearest(clusters))
+        others: set[Place] = set().union(*clusters)
+        others.discard(self.anaphor)
         # Gold distance is measured to annotated mentions, so predicted distance is too.
         annotated = others & self.mentions.heads.keys()
-        rivals = sum(not self.in_chain(place) for place in annotated)
+        right = sum(map(self.in_chain, annotated))
+        rivals = len(annotated) - right
         outcome: Outcome
-        if rivals < len(annotated):
+        if right:
             outcome = "merged" if rivals else "correct"
         elif self.antecedent is None and not rivals:
             outcome = "correct"
@@ -112,49 +88,68 @@ class Judge:
             outcome = "wrong" if others else "none"
         return self._verdict(outcome, self._nearest([sorted(annotated or others)]), rivals)
 
+    def _judge_choice(self, choice: Place | None) -> Verdict:
+        """In a complete document, the nearest mention decides."""
+        if choice is None:
+            return _verdict("none")
+        right = choice < self.anaphor and self.in_chain(choice)
+        return self._verdict("correct" if right else "wrong", choice)
+
     def _verdict(self, outcome: Outcome, choice: Place | None, rivals: int = 0) -> Verdict:
         if choice is None:
-            return Verdict(outcome)
+            return _verdict(outcome)
         span = self.mentions.view.span(choice)
-        return Verdict(outcome, self._distance(choice), span, "", rivals, is_zero(choice))
+        return _verdict(outcome, self._distance(choice), span, "", rivals, is_zero(choice))
+
+    def _judge_antecedent(self, span: tuple[int, int]) -> Verdict:
+        if span not in self._verdicts:
+            place = self.mentions.zero_at.get(span, span)
+            self._verdicts[span] = self._judge([self.mentions.meant(place)])
+        return self._verdicts[span]
 
     def _judge_answer(self, answer: str) -> Verdict:
-        words = answer.casefold().split()
+        words, head = _words_and_head(answer)
         if not words:
             return self._judge([])
-        head = words[head_of(answer.split(), (0, len(words)))]
-        choices = (self._nearest([named]) for named in self.mentions.named(words, head))
-        choice = next(filter(None, choices), None)
+        choice = None
+        for named in self.mentions.named(words, head):
+            if choice := self._nearest([named]):
+                break
         if choice is None and self.antecedent:
-            return Verdict("wrong", said=answer)
+            return _verdict("wrong", said=answer)
         chosen: list[Sequence[Place]] = []
         if choice and self.mentions.names:
             chosen = [self.mentions.meant(choice)]
         elif choice:
             chosen = [[self.mentions.zero_at.get(choice, choice)]]
-        return self._judge(chosen)._replace(said=answer)
+        outcome, distance, span, _, rivals, zero = self._judge(chosen)
+        return _verdict(outcome, distance, span, answer, rivals, zero)
 
     def in_chain(self, place: Place) -> bool:
         return bisect_left(self.chain, place) < bisect_right(self.chain, place)
 
     def _nearest(self, groups: Iterable[Sequence[Place]]) -> Place | None:
         """In these sorted lists, the nearest earlier mention, or failing that the nearest later."""
-        earlier: list[Place] = []
-        later: list[Place] = []
+        earlier = later = None
         for group in groups:
             if before := bisect_left(group, self.anaphor):
-                earlier.append(group[before - 1])
+                earlier = max(earlier, group[before - 1]) if earlier else group[before - 1]
             elif (after := bisect_right(group, self.anaphor)) < len(group):
-                later.append(group[after])
-        return max(earlier) if earlier else min(later, default=None)
+                later = min(later, group[after]) if later else group[after]
+        return earlier or later
 
     def _distance(self, mention: Place | None) -> int:
         if mention is None:
             return NO_DISTANCE
         if mention > self.anaphor:
             return CATAPHORA
-        sentence_of = self._document.sentence_of
-        return sentence_of(round(self.anaphor[0])) - sentence_of(max(round(mention[0]), 0))
+        return self._sentence - self._document.sentence_of(max(round(mention[0]), 0))
+
+
+@lru_cache(maxsize=1024)
+def _words_and_head(answer: str) -> tuple[tuple[str, ...], str]:
+    words = tuple(answer.casefold().split())
+    return words, words[head_of(answer.split(), (0, len(words)))] if words else ""
 
 
 def _anaphor(example: Example) -> Place:
@@ -184,33 +179,3 @@ def judges_of(entry: Annotated, view: KeyDocument | None = None, raw: bool = Fal
         )
         judges.append(Judge(example, chain, mentions, complete))
     return judges
-
-
-Credits = list[tuple[float, float, float]]
-
-
-@dataclass(frozen=True)
-class Attention:
-    any_hop: Spread
-    last_hop: Spread
-    argmax: Spread
-    attended: NDArray[np.bool_]
-    """By seed and item: whether some hop's argmax is the antecedent's sentence."""
-
-    @classmethod
-    def of(cls, judges: Sequence[Judge], seeds: Sequence[Credits]) -> "Attention | None":
-        """`seeds` has what `credits_of` gave for each seed."""
-        if not any(seeds):
-            return None
-        credits = np.array([seed or [(0.0,) * 3] * len(judges) for seed in seeds])
-        total = sum(judge.antecedent is not None for judge in judges) or 1
-        any_hop, last_hop, argmax = map(Spread, (100 * credits.sum(axis=1).T / total).tolist())
-        return cls(any_hop, last_hop, argmax, attended=credits[..., 2] == 1)
-
-
-def credits_of(judges: Sequence[Judge], predictions: Sequence[Prediction]) -> Credits:
-    """Each item's three credits, or nothing if the system gives no attention."""
-    if not any(prediction.attention for prediction in predictions):
-        return []
-    both = zip(judges, predictions, strict=True)
-    return [judge.attention_credit(prediction.attention or ()) for judge, prediction in both]

@@ -64,32 +64,24 @@ class Anchors:
         self._first = [firsts[id(judge.chain)] for judge in judges]
         self.counted = np.array([self._after_anchor(i, j.anaphor) for i, j in enumerate(judges)])
         """By item: whether its gold chain has an earlier anchor."""
-        self._direct: dict[tuple[int, Verdict], bool | None] = {}
 
-    def of_answers(
-        self, predictions: Sequence[Prediction], verdicts: Sequence[Verdict]
-    ) -> list[bool]:
-        hits = []
+    def of_answer(self, index: int, prediction: Prediction, verdict: Verdict) -> bool | None:
+        """None if the answer is another item's pronoun, whose link has to be followed."""
+        if verdict.choice is None:
+            return False
+        if prediction.antecedent is None and prediction.answer is None:
+            judge = self._judges[index]
+            return anchored_in([judge], [judge.clusters(prediction)])[0]
+        place, onward = self._step(index, verdict)
+        return self._is_right(index, place) if onward is None else None
+
+    def followed(self, hits: Sequence[bool | None], verdicts: Sequence[Verdict]) -> list[bool]:
+        """What `of_answer` gave for one seed's items, with the open ones settled."""
         ends: dict[int, Place | None] = {}
-        for index, (prediction, verdict) in enumerate(zip(predictions, verdicts, strict=True)):
-            if verdict.choice is None:
-                hits.append(False)
-            elif prediction.antecedent is None and prediction.answer is None:
-                judge = self._judges[index]
-                hits += anchored_in([judge], [judge.clusters(prediction)])
-            elif (hit := self._without_following(index, verdict)) is not None:
-                hits.append(hit)
-            else:
-                hits.append(self._is_right(index, self._follow(index, verdicts, ends)))
-        return hits
-
-    def _without_following(self, index: int, verdict: Verdict) -> bool | None:
-        """None if the answer is another item's pronoun. Seeds and systems mostly answer alike."""
-        key = index, verdict
-        if key not in self._direct:
-            place, onward = self._step(index, verdict)
-            self._direct[key] = self._is_right(index, place) if onward is None else None
-        return self._direct[key]
+        return [
+            self._is_right(index, self._follow(index, verdicts, ends)) if hit is None else hit
+            for index, hit in enumerate(hits)
+        ]
 
     def _follow(
         self, index: int, verdicts: Sequence[Verdict], ends: dict[int, Place | None]

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import count
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import orjson
@@ -27,6 +28,8 @@ from corefbench.scoring.statistics import Sample
 from corefbench.store import upgrade
 from corefbench.store.record import DatasetRecord
 
+T = TypeVar("T")
+_judged_fields = attrgetter("clusters", "antecedent", "answer", "error", "markup")
 LENGTH = "length in tokens"
 PREFIX = "start of the name"
 Groups = dict[str, list[int]]
@@ -128,6 +131,12 @@ class Items:
         return np.asarray(self.distances != NO_DISTANCE)
 
     @cached_property
+    def antecedent_sentences(self) -> NDArray[np.int64]:
+        """-1 for an item that has no antecedent."""
+        found = ((judge.example.question.document, judge.antecedent) for judge in self.judges)
+        return np.array([d.sentence_of(span.start) if span else -1 for d, span in found], np.int64)
+
+    @cached_property
     def slices(self) -> dict[str, dict[str, list[int]]]:
         """The items that have each value of each label."""
         found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -169,22 +178,43 @@ class Items:
         sums = [np.bincount(works, seed) for seed in hits]
         return Sample.share(np.array(sums, dtype=np.int64), sizes)
 
-    def judge_documents(
-        self, predictions: Sequence[Prediction], seen: dict[tuple[int, bytes], Judged]
-    ) -> Iterator[Judged]:
-        """Seeds mostly agree on a short document, so `seen` keeps what was found in each output."""
-        distinct = {id(prediction): prediction for prediction in predictions}
-        contents = {place: orjson.dumps(one, default=list) for place, one in distinct.items()}
-        documents = zip(self.split.entries, self.by_document, predictions, strict=True)
-        for number, (entry, judges, prediction) in enumerate(documents):
-            key = number, contents[id(prediction)]
-            if key not in seen:
-                predicted = self.views[number].predicted(prediction)
-                errors = find_errors(entry, self.views[number], predicted, self.scoring)
-                verdicts, of_items = _verdicts(judges, prediction, predicted)
-                found = verdicts, errors, predicted.clusters, of_items
-                seen[key] = Judged(*found, prediction.error, anchored_in(judges, of_items))
-            yield seen[key]
+    def judge_document(
+        self, number: int, prediction: Prediction, response: Coreference | None = None
+    ) -> Judged:
+        """`response` is the prediction's, if that has been made."""
+        view, judges = self.views[number], self.by_document[number]
+        predicted = view.predicted(prediction, response)
+        errors = find_errors(self.split.entries[number], view, predicted, self.scoring)
+        verdicts, of_items = _verdicts(judges, prediction, predicted)
+        anchored = anchored_in(judges, of_items)
+        return Judged(verdicts, errors, predicted.clusters, of_items, prediction.error, anchored)
+
+    def judge_answer(self, number: int, prediction: Prediction) -> tuple[Verdict, bool | None]:
+        """With whether it is right by anchored accuracy, if that is known without other items."""
+        verdict = self.judges[number].verdict(prediction)
+        return verdict, self.anchors.of_answer(number, prediction, verdict)
+
+
+class Once(Generic[T]):
+    """Seeds mostly agree on an item or a short document, so each of its answers is judged once."""
+
+    def __init__(self, judge: Callable[[int, Prediction], T]) -> None:
+        self._judge = judge
+        self._numbers: dict[bytes, int] = {}
+        self._found: dict[int, T] = {}
+
+    def of(self, predictions: Sequence[Prediction]) -> list[T]:
+        size, ids = len(predictions), list(map(id, predictions))
+        distinct = dict(zip(ids, predictions, strict=True))
+        offsets = {key: size * self._number(prediction) for key, prediction in distinct.items()}
+        keys = [offsets[key] + place for place, key in enumerate(ids)]
+        for key in [key for key in keys if key not in self._found]:
+            self._found[key] = self._judge(key % size, predictions[key % size])
+        return [self._found[key] for key in keys]
+
+    def _number(self, prediction: Prediction) -> int:
+        said = orjson.dumps(_judged_fields(prediction), default=list)
+        return self._numbers.setdefault(said, len(self._numbers))
 
 
 def _verdicts(

@@ -1,9 +1,10 @@
 """The cluster metrics of one system on completely annotated documents."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,38 +21,48 @@ from corefbench.scoring.statistics import Floats, Sample, by_text
 Scored = dict[str, dict[str, float]]
 
 
+class SeedCounts(NamedTuple):
+    documents: Sequence[Counts]
+    without_singletons: Sequence[Counts]
+    links: Floats
+    """Accepted pairs that are right, gold pairs, accepted pairs."""
+    classified: bool
+    """The system tells which pairs it accepted."""
+
+    @classmethod
+    def of(
+        cls,
+        entries: Sequence[Annotated],
+        predictions: Sequence[Prediction],
+        pairs: Sequence[Pair],
+        scoring: Scoring,
+    ) -> "SeedCounts":
+        linked = replace(scoring, singletons="drop")
+        counts = count_documents(pairs, scoring)
+        links = [_links(e, p.links or ()) for e, p in zip(entries, predictions, strict=True)]
+        return cls(
+            counts,
+            counts if linked == scoring else count_documents(pairs, linked),
+            np.sum(links, axis=0),
+            any(prediction.links is not None for prediction in predictions),
+        )
+
+
 @dataclass(frozen=True)
 class ClusterScores:
     counts: Floats
     """By seed, text and statistic."""
     without_singletons: Floats
     links: Floats | None
-    """By seed: accepted pairs that are right, gold pairs, accepted pairs."""
+    """By seed."""
     documents: Floats
     """As `counts`, but with the parts of a text apart."""
 
     @classmethod
-    def of(
-        cls,
-        entries: Sequence[Annotated],
-        works: NDArray[np.int64],
-        seeds: Sequence[Sequence[Prediction]],
-        pairs: Sequence[Sequence[Pair]],
-        scoring: Scoring,
-    ) -> "ClusterScores":
-        linked = replace(scoring, singletons="drop")
-        classified = any(p.links is not None for predictions in seeds for p in predictions)
-        kept, dropped, links = [], [], []
-        for predictions, compared in zip(seeds, pairs, strict=True):
-            kept.append(count_documents(compared, scoring))
-            same = linked == scoring
-            dropped.append(kept[-1] if same else count_documents(compared, linked))
-            if classified:
-                both = zip(entries, predictions, strict=True)
-                links.append(np.sum([_links(e, p.links or ()) for e, p in both], axis=0))
-        documents = np.array(kept)
+    def of(cls, seeds: Sequence[SeedCounts], works: NDArray[np.int64]) -> "ClusterScores":
+        documents, dropped, links, classified = map(np.array, zip(*seeds, strict=True))
         counts = by_text(documents, works)
-        return cls(counts, np.array(dropped), np.array(links) if classified else None, documents)
+        return cls(counts, dropped, links if classified.any() else None, documents)
 
     @cached_property
     def conll(self) -> Sample:
@@ -81,10 +92,9 @@ class ClusterScores:
         return mean_of(seeds)
 
 
-def links_only(seeds: Sequence[Sequence[Pair]], scoring: Scoring) -> float:
-    """CoNLL F1 with no regard to what counts as a mention, as a mean over seeds."""
-    totals = [np.sum(count_links(pairs, scoring.zeros), axis=0) for pairs in seeds]
-    return float(metrics.conll_f1(np.array(totals)).mean())
+def links_only(pairs: Sequence[Pair], scoring: Scoring) -> float:
+    """One seed's CoNLL F1 with no regard to what counts as a mention."""
+    return float(metrics.conll_f1(np.sum(count_links(pairs, scoring.zeros), axis=0)))
 
 
 def mean_of(seeds: Sequence[Scored]) -> Scored:
@@ -95,8 +105,9 @@ def mean_of(seeds: Sequence[Scored]) -> Scored:
     }
 
 
-def _links(entry: Annotated, links: Iterable[Sequence[Sequence[int]]]) -> tuple[int, int, int]:
-    chain_of = {span: number for number, chain in enumerate(entry.chains) for span in chain}
+def _links(entry: Annotated, links: Sequence[Sequence[Sequence[int]]]) -> tuple[int, int, int]:
+    chains = enumerate(entry.chains if links else ())
+    chain_of = {span: number for number, chain in chains for span in chain}
     pairs = {(min(a, b), max(a, b)) for a, b in ((Span(*a), Span(*b)) for a, b in links) if a != b}
     right = sum(chain_of.get(a, -1) == chain_of.get(b, -2) for a, b in pairs)
     return right, sum(len(chain) * (len(chain) - 1) // 2 for chain in entry.chains), len(pairs)

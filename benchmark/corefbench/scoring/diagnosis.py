@@ -4,7 +4,7 @@ docs/reference/errors.md has the rules by which errors are mended.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +12,8 @@ import numpy as np
 
 from corefbench import metrics
 from corefbench.data.mentions import Coreference, Extent, Place
-from corefbench.metrics import without_singletons
 from corefbench.metrics.conventions import Scoring
-from corefbench.metrics.matching import Pair, align, with_chains
+from corefbench.metrics.matching import Pair, with_chains
 from corefbench.scoring.clusters import Scored, mean_of
 from corefbench.scoring.error_kinds import (
     EXTRA,
@@ -46,11 +45,9 @@ class Paired:
     places: Sequence[Place]
 
     @classmethod
-    def of(
-        cls, key: Coreference, response: Coreference, errors: Iterable[Error], scoring: Scoring
-    ) -> "Paired":
+    def of(cls, pair: Pair, errors: Iterable[Error], scoring: Scoring) -> "Paired":
         """`errors` tells which of the mentions that the scorer leaves over are wrong spans."""
-        matched = _matched(key, response, scoring)
+        key, response, matched = pair.key, pair.response, _matched(pair, scoring)
         numbers = {m: number for number, m in enumerate(m for chain in key.chains for m in chain)}
         places = [key.place(mention) for mention in numbers]
         found = set(matched.values())
@@ -125,29 +122,20 @@ class Paired:
         return list(clusters.values())
 
 
-def _matched(key: Coreference, response: Coreference, scoring: Scoring) -> dict[Extent, Extent]:
+def _matched(pair: Pair, scoring: Scoring) -> Mapping[Extent, Extent]:
     """The key's mention for each of the response's that has one.
 
     Dropped singletons are matched last, so that they take no mention from the score's own pairs.
     """
 
-    def pairs(ours: Coreference, theirs: Coreference) -> dict[Extent, Extent]:
-        gold: dict[Hashable, Extent] = {m: m for chain in ours.chains for m in chain}
-        aligned = align(ours, theirs, scoring.match, scoring.zeros)
-        return {
-            mention: gold[twin]
-            for chain, twins in zip(theirs.chains, aligned, strict=True)
-            for mention, twin in zip(chain, twins, strict=True)
-            if twin in gold
-        }
-
     def rest(side: Coreference, taken: Collection[Extent]) -> Coreference:
         return with_chains(side, lambda chains: [[m for c in chains for m in c if m not in taken]])
 
     if scoring.singletons == "keep":
-        return pairs(key, response)
-    first = pairs(*(with_chains(s, without_singletons) for s in (key, response)))
-    return first | pairs(rest(key, set(first.values())), rest(response, first))
+        return pair.twins(scoring.match, scoring.zeros)
+    first = pair.linked.twins(scoring.match, scoring.zeros)
+    left = Pair(rest(pair.key, set(first.values())), rest(pair.response, first))
+    return {**first, **left.twins(scoring.match, scoring.zeros)}
 
 
 ALL = "all"
@@ -165,21 +153,9 @@ class Diagnosis:
     gold_mentions: dict[str, int]
 
     @classmethod
-    def of(
-        cls,
-        views: Sequence[KeyDocument],
-        seeds: Sequence[tuple[Sequence[Pair], Sequence[Sequence[Error]]]],
-        scoring: Scoring,
-    ) -> "Diagnosis":
-        """`seeds` has the key and the response, and the errors of each document."""
-        mended = np.zeros((len(seeds), 1 + len(_MENDED), len(metrics.Counts._fields)))
-        typed = np.zeros((len(seeds), len(TYPES), 5))
-        for seed, (pairs, errors) in enumerate(seeds):
-            documents = zip(pairs, views, errors, strict=True)
-            for (key, response), view, found in documents:
-                paired = Paired.of(key, response, found, scoring)
-                mended[seed] += _count_mended(paired, scoring)
-                typed[seed] += _count_types(paired, view, scoring)
+    def of(cls, seeds: Sequence[tuple[Floats, Floats]]) -> "Diagnosis":
+        """From what `diagnose_seed` gave for each."""
+        mended, typed = map(np.array, zip(*seeds, strict=True))
         before, *after = metrics.conll_f1(mended).mean(axis=0).tolist()
         present = {name: typed[:, i] for i, name in enumerate(TYPES) if typed[:, i].any()}
         return cls(
@@ -187,6 +163,22 @@ class Diagnosis:
             {name: mean_of(list(map(_type_scores, sums))) for name, sums in present.items()},
             {name: int(sums[0, 0]) for name, sums in present.items()},
         )
+
+
+def diagnose_seed(
+    views: Sequence[KeyDocument],
+    pairs: Sequence[Pair],
+    errors: Sequence[Sequence[Error]],
+    scoring: Scoring,
+) -> tuple[Floats, Floats]:
+    """The counts after mending, and those by type, summed over the documents."""
+    mended = np.zeros((1 + len(_MENDED), len(metrics.Counts._fields)))
+    typed = np.zeros((len(TYPES), 5))
+    for view, pair, found in zip(views, pairs, errors, strict=True):
+        paired = Paired.of(pair, found, scoring)
+        mended += _count_mended(paired, scoring)
+        typed += _count_types(paired, view, scoring)
+    return mended, typed
 
 
 def _count_mended(paired: Paired, scoring: Scoring) -> list[metrics.Counts]:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from corefbench.data.annotation import Annotated
 from corefbench.data.documents import Span
-from corefbench.data.mentions import Coreference, Place, Word, Zero, head_of, is_zero
+from corefbench.data.mentions import Coreference, Extent, Place, Word, Zero, head_of, is_zero
 from corefbench.data.prediction import Prediction
-from corefbench.metrics.matching import twins
+from corefbench.metrics.matching import Pair, with_chains
 
 Groups = dict[Place, list[list[Place]]]
 """For each mention, the clusters that hold it. Each is in document order."""
@@ -58,30 +58,45 @@ class KeyDocument:
         return self.key.guess_head(self.span(place)) if head is None else head
 
     def span(self, place: Place) -> Span:
+        if isinstance(place, Span):
+            return place
         if not is_zero(place):
             return Span(int(place[0]), int(place[1]))
         token = min(max(round(place[0]), 0), len(self.document.tokens) - 1)
         return self.zeros.get(place) or Span(token, token + 1)
 
-    def predicted(self, prediction: Prediction) -> Predicted:
+    def predicted(self, prediction: Prediction, response: Coreference | None = None) -> Predicted:
+        """`response` is the prediction's, if that has been made."""
         if not (self.tags and prediction.markup):
             return Predicted(prediction.clusters or [], {})
-        response = prediction.coreference()
-        paired = twins(self.key, response, "exact", "dependency") if response.empty_nodes else {}
+        response = response or prediction.coreference()
+        paired: Mapping[Extent, Extent] = {}
+        if response.empty_nodes:
+            pair = Pair(self._key_without_spans, _without_spans(response))
+            paired = pair.twins("exact", "dependency")
         clusters, heads = [], {}
         for chain in response.chains:
             cluster: list[Place] = []
             for mention in chain:
-                place = response.place(mention)
-                if is_zero(place):
+                place = mention if isinstance(mention, Span) else response.place(mention)
+                if place is not mention and is_zero(place):
                     # One that is paired with none must not pass for a gold zero in its position.
                     twin = paired.get(mention)
                     place = (min(twin), min(twin)) if twin else (place[0], inf)
-                elif mention in response.heads:
-                    heads[place] = response.heads[mention]
+                elif (head := response.heads.get(mention)) is not None:
+                    heads[place] = head
                 cluster.append(place)
             clusters.append(cluster)
         return Predicted(clusters, heads)
+
+    @cached_property
+    def _key_without_spans(self) -> Coreference:
+        return _without_spans(self.key)
+
+
+def _without_spans(side: Coreference) -> Coreference:
+    """All that a zero can match."""
+    return with_chains(side, lambda all: [[m for c in all for m in c if not isinstance(m, Span)]])
 
 
 class Mentions:
@@ -94,6 +109,9 @@ class Mentions:
         self.view = view
         self.names = names
         self.heads = {place: view.head(place) for place in places}
+        zeros = reversed(view.zeros.items())
+        self.zero_at: dict[Place, Place] = {s: zero for zero, s in zeros if s not in self.heads}
+        """The zero that a word stands in for, unless that word is a mention itself."""
 
     def match(self, place: Place, head: Word | None = None) -> Place:
         """The gold mention in this place, or the closest with its head, or else the place."""
@@ -137,12 +155,6 @@ class Mentions:
             yield self._by_words.get((head, *words), [])
         yield self._by_head_word.get(head, [])
         yield self._tokens.get(head, [])
-
-    @cached_property
-    def zero_at(self) -> dict[Place, Place]:
-        """The zero that a word stands in for, unless that word is a mention itself."""
-        zeros = reversed(self.view.zeros.items())
-        return {span: zero for zero, span in zeros if span not in self.heads}
 
     @cached_property
     def _by_head(self) -> dict[Word, list[Place]]:

@@ -14,7 +14,7 @@ from corefbench.errors import CorefbenchError
 from corefbench.metrics import Counts, summarise
 from corefbench.metrics.cluster_metrics import total
 from corefbench.metrics.conventions import Asked, Choice, Match, Preset, Scoring, Singletons, Zeros
-from corefbench.metrics.matching import Pair, comparable, count_documents
+from corefbench.metrics.matching import comparable, count_documents
 from corefbench.plugins.contract import check_predictions
 
 _SHAPE = "give a list of documents, each a list of chains, each a list of mentions"
@@ -79,7 +79,7 @@ class Scorer:
             raise CorefbenchError(f"a state has the shape {self.state.shape}, not {counts.shape}")
         return summarise(counts)
 
-    def _pair(self, name: str, key: Any, response: Any) -> Pair:
+    def _pair(self, name: str, key: Any, response: Any) -> tuple[Coreference, Coreference]:
         if isinstance(key, Annotated):
             if not key.complete:
                 raise CorefbenchError(f"{name}: the key annotates only some of its chains")

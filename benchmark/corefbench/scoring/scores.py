@@ -1,9 +1,11 @@
 """The scores of a whole run."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
 
 from corefbench.metrics.conventions import Scoring, signature_of
+from corefbench.parallel import results_of
 from corefbench.scoring.answer_key import Items
 from corefbench.scoring.cell import Cell, judge_outputs, unlike_the_key
 from corefbench.scoring.macro_average import Macro, macro_average, macro_groups
@@ -144,17 +146,41 @@ class Cells:
 
     def judge(self, run: Run, system: str, dataset: str) -> Cell:
         if (system, dataset) not in self._cells:
-            record = next(record for record in run.record.systems if record.name == system)
-            jobs = [
-                job for job in run.record.jobs if (job.system, job.dataset) == (system, dataset)
-            ]
-            items, outputs = self.items(run, dataset), map(run.output, jobs)
-            self._cells[system, dataset] = judge_outputs(record, items, jobs, outputs)
+            self._cells[system, dataset] = _judged(run, self._unjudged(run, system, dataset))
         return self._cells[system, dataset]
 
+    def judge_chains(self, run: Run, cores: int) -> None:
+        """Several at once. Single items are judged faster than their verdicts could be sent."""
+        waiting = [
+            self._unjudged(run, system.name, dataset.name)
+            for dataset in run.record.datasets
+            for system in run.record.systems
+            if run.tests[dataset.name].complete and (system.name, dataset.name) not in self._cells
+        ]
+        tokens = sum(len(cell.jobs) * cell.items.split.tokens for cell in waiting)
+        calls = [partial(_scores_of, run, cell) for cell in waiting]
+        for cell, scores in zip(waiting, results_of(calls, tokens, cores), strict=True):
+            self._cells[cell.system.name, cell.items.name] = replace(cell, **scores)
 
-def score_run(run: Run, early: Cells | None = None) -> Scores:
+    def _unjudged(self, run: Run, system: str, dataset: str) -> Cell:
+        record = next(record for record in run.record.systems if record.name == system)
+        jobs = [job for job in run.record.jobs if (job.system, job.dataset) == (system, dataset)]
+        return Cell(record, self.items(run, dataset), jobs)
+
+
+def _judged(run: Run, cell: Cell) -> Cell:
+    return judge_outputs(cell.system, cell.items, cell.jobs, map(run.output, cell.jobs))
+
+
+def _scores_of(run: Run, cell: Cell) -> dict[str, Any]:
+    """The fields that judging fills in."""
+    judged = vars(_judged(run, cell))
+    return {name: judged[name] for name in judged.keys() - {"system", "items", "jobs"}}
+
+
+def score_run(run: Run, early: Cells | None = None, cores: int = 1) -> Scores:
     judged = early or Cells()
+    judged.judge_chains(run, cores)
     every = [judged.items(run, dataset.name) for dataset in run.record.datasets]
     datasets = [items for items in every if not items.split.raw]
     systems = [system.name for system in run.record.systems if not system.aside]

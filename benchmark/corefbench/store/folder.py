@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
@@ -14,10 +14,10 @@ import orjson
 import pydantic
 
 from corefbench.data.annotation import Annotated, Split
-from corefbench.data.prediction import Output
+from corefbench.data.prediction import Output, Per
 from corefbench.errors import CorefbenchError, first_fault
 from corefbench.formats import jsonl
-from corefbench.plugins.contract import ContractError, check_output
+from corefbench.plugins.contract import ContractError, OutputCheck
 from corefbench.store import ownership, upgrade
 from corefbench.store.ownership import RESULTS, locked
 from corefbench.store.packing import decompress, unpack
@@ -66,12 +66,15 @@ class _FolderRun(Run):
     """Its predictions are checked as they are unpacked to be scored, so each is read once."""
 
     folder: Path
+    _checks: dict[tuple[str, Per], OutputCheck] = field(default_factory=dict)
 
     def output(self, job: JobRecord) -> Output:
-        if stored := unpack(job.key, self.contents[job.key]):
+        if stored := unpack(job.key, self.contents[job.key], attention_apart=True):
+            kind = job.dataset, stored.per
+            if kind not in self._checks:
+                self._checks[kind] = OutputCheck(self.tests[job.dataset], stored.per)
             with contextlib.suppress(ContractError):
-                checked = check_output(stored.predictions, self.tests[job.dataset], stored.per)
-                return replace(checked, seconds=stored.seconds)
+                return self._checks[kind].checked(stored)
         raise _damaged(self.folder / _job_file(job))
 
 

@@ -1,15 +1,17 @@
 """A job's predictions as gzipped JSON, the form that both the store and a run's folder keep."""
 
 import gzip
+import hashlib
 import zlib
+from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from corefbench.data.markup import Markup
-from corefbench.data.prediction import Output, Prediction, Usage
+from corefbench.data.prediction import AttentionRows, Output, Prediction, Usage
 from corefbench.store import upgrade
 
 FORMAT = 1
@@ -20,13 +22,32 @@ _FIELDS = [(f.name, f.default) for f in fields(Prediction)]
 _values = attrgetter(*(name for name, _ in _FIELDS))
 
 
+class Packed(NamedTuple):
+    key: str
+    content: bytes
+
+
 def pack(key: str, output: Output) -> bytes:
-    predictions = list(map(encode, output.predictions))
-    record = {"per": output.per, "seconds": output.seconds, "predictions": predictions}
-    return compress(orjson.dumps({"format": FORMAT, "key": key, **record}, default=list))
+    return _packed(key, output, _json(output.predictions))
 
 
-def unpack(key: str, packed: bytes) -> Output | None:
+def pack_by_content(output: Output) -> Packed:
+    """For predictions that no job made. Their own hash is their key."""
+    predictions = _json(output.predictions)
+    key = hashlib.sha256(output.per.encode() + predictions).hexdigest()
+    return Packed(key, _packed(key, output, predictions))
+
+
+def _json(predictions: Sequence[Prediction]) -> bytes:
+    return orjson.dumps(list(map(encode, predictions)), default=list)
+
+
+def _packed(key: str, output: Output, predictions: bytes) -> bytes:
+    record = {"format": FORMAT, "key": key, "per": output.per, "seconds": output.seconds}
+    return compress(orjson.dumps(record | {"predictions": orjson.Fragment(predictions)}))
+
+
+def unpack(key: str, packed: bytes, attention_apart: bool = False) -> Output | None:
     """None if it is damaged, or was packed under another key."""
     try:
         record = orjson.loads(decompress(packed))
@@ -39,7 +60,8 @@ def unpack(key: str, packed: bytes) -> Output | None:
             "predictions": list(predictions),
         } if (record.get("format"), record.get("key")) == (FORMAT, key):
             try:
-                return Output(per, _decode_all(predictions), seconds)
+                rows = [p.pop("attention", None) or () for p in predictions if attention_apart]
+                return Output(per, _decode_all(predictions), seconds, AttentionRows.of(rows))
             except (TypeError, ValueError, KeyError, AttributeError):
                 return None
     return None
@@ -53,20 +75,17 @@ def encode(prediction: Prediction) -> dict[str, Any]:
 
 def _decode_all(records: list[dict[str, Any]]) -> list[Prediction]:
     """Short documents get the same few predictions again and again, so equal ones are shared."""
-    made: dict[bytes, Prediction] = {}
-    predictions = []
-    for record in records:
-        if "attention" in record:
-            predictions.append(decode(record))
-        else:
-            key = orjson.dumps(record)
-            predictions.append(made.get(key) or made.setdefault(key, decode(record)))
-    return predictions
+    contents = list(map(orjson.dumps, records))
+    distinct = dict(zip(contents, records, strict=True))
+    made = {content: decode(record) for content, record in distinct.items()}
+    return [made[content] for content in contents]
 
 
 def decode(record: dict[str, Any]) -> Prediction:
     if clusters := record.get("clusters"):
         record = record | {"clusters": [list(map(tuple, cluster)) for cluster in clusters]}
+    if antecedent := record.get("antecedent"):
+        record = record | {"antecedent": tuple(antecedent)}
     if "markup" in record:
         record = record | {"markup": Markup.from_json(record["markup"])}
     if "usage" in record:

@@ -230,7 +230,7 @@ class Run:
 
     def output(self, job: JobRecord) -> Output:
         """A finished job's predictions. Unpacked all at once, they would fill the memory."""
-        output = unpack(job.key, self.contents[job.key])
+        output = unpack(job.key, self.contents[job.key], attention_apart=True)
         assert output
         return output
 

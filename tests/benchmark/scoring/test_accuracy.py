@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 
 from corefbench import Annotated, Document, Example, Gold, Prediction, Question, Span, head_of
-from corefbench.data.prediction import CATAPHORA, NO_DISTANCE
+from corefbench.data.prediction import CATAPHORA, NO_DISTANCE, AttentionRows
 from corefbench.scoring.accuracy import judges_of
+from corefbench.scoring.attention import Weights, credits_of
 from corefbench.scoring.distance import Bins
 
 TEXT = "Sandra went to the garden . | Mary moved to the hallway . | She is in the garden ."
@@ -66,10 +68,21 @@ def test_in_a_complete_document_the_nearest_earlier_mention_decides():
 
 
 def test_attention_ties_share_the_credit_and_empty_slots_compete():
-    credit = judge().attention_credit
-    assert credit([[0.6, 0.3, 0.1], [0.1, 0.8, 0.1]]) == (1, 0, 1)
-    assert credit([[0.4, 0.4, 0.2]]) == (0.5, 0.5, 1)
-    assert credit([[0.3, 0.1, 0.1, 0.5]]) == (0, 0, 0)
+    items = [
+        ([[0.6, 0.3, 0.1], [0.1, 0.8, 0.1]], 0, [1, 0, 1]),
+        ([], 0, [0, 0, 0]),
+        ([[0.4, 0.4, 0.2]], 0, [0.5, 0.5, 1]),
+        ([[0.4, 0.4, 0.2]], 1, [0.5, 0.5, 0]),
+        ([[0.3, 0.1, 0.1, 0.5]], 0, [0, 0, 0]),
+        # It has no antecedent.
+        ([[0.9, 0.1]], -1, [0, 0, 0]),
+        # Equal once they are rounded.
+        ([[0.4999, 0.5001]], 1, [1, 1, 1]),
+        ([[-7.0, -3.0], [900.0, 2.0]], 1, [1, 0, 1]),
+    ]
+    hops, sentences, expected = zip(*items, strict=True)
+    weights = Weights.of(AttentionRows.of(hops))
+    assert credits_of(weights, np.array(sentences)).tolist() == list(expected)
 
 
 def test_bins_keep_every_item():

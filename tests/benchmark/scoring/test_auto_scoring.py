@@ -14,7 +14,7 @@ from corefbench.cli.options import per_dataset
 from corefbench.data.mentions import Coreference
 from corefbench.metrics import summarise
 from corefbench.metrics.conventions import Asked, Choice, scoring_of_key
-from corefbench.metrics.matching import count_links
+from corefbench.metrics.matching import Pair, count_links
 from corefbench.running.settings import combine
 
 pytestmark = pytest.mark.usefixtures("workspace", "brief_report")
@@ -196,7 +196,7 @@ def test_links_only_forgives_boundaries_and_extra_mentions_but_no_wrong_link():
     key = Coreference("", WORDS, [[DOCTOR, SHE], [ROME]])
 
     def f1(*chains):
-        (counts,) = count_links([(key, Coreference("", WORDS, chains))], "dependency")
+        (counts,) = count_links([Pair(key, Coreference("", WORDS, chains))], "dependency")
         return summarise(counts)["conll"]["f1"]
 
     assert f1([Span(1, 2), SHE, Span(2, 3)], [Span(4, 5)]) == 100

@@ -13,7 +13,7 @@ from corefbench.data.markup import Markup, Mention, coreference_of
 from corefbench.metrics.conventions import Scoring
 from corefbench.metrics.matching import comparable, count_documents
 from corefbench.scoring.answer_key import LENGTH, PREFIX, document_groups
-from corefbench.scoring.diagnosis import Diagnosis
+from corefbench.scoring.diagnosis import Diagnosis, diagnose_seed
 from corefbench.scoring.error_kinds import KINDS, find_errors
 from corefbench.scoring.gold_mentions import KeyDocument
 
@@ -47,7 +47,7 @@ def diagnose(entry, prediction, scoring=SETTINGS[0]):
     pairs = list(comparable([view.key], [prediction.coreference()]))
     errors = find_errors(entry, view, view.predicted(prediction), scoring)
     (counts,) = count_documents(pairs, scoring)
-    return errors, Diagnosis.of([view], [(pairs, [errors])], scoring), counts
+    return errors, Diagnosis.of([diagnose_seed([view], pairs, [errors], scoring)]), counts
 
 
 @pytest.mark.parametrize("kind", KINDS)

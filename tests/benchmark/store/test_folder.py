@@ -1,3 +1,4 @@
+import contextlib
 import json
 from pathlib import Path
 
@@ -5,7 +6,9 @@ import pytest
 
 import corefbench
 from corefbench import CorefbenchError, Prediction, Span
-from corefbench.plugins.contract import ContractError, check_output
+from corefbench.data.prediction import Output
+from corefbench.plugins.contract import ContractError, OutputCheck
+from corefbench.store.packing import pack, unpack
 
 SILENT = "def predict(self, questions): return [Prediction() for _ in questions]"
 
@@ -76,7 +79,9 @@ def stored(*predictions):
     split = corefbench.Split(
         tuple(corefbench.single_item(d, Span(1, 2), Span(0, 1), []) for d in documents)
     )
-    return check_output(predictions, split, "question").predictions
+    output = unpack("key", pack("key", Output("question", predictions)), attention_apart=True)
+    with contextlib.suppress(ContractError):
+        return output and OutputCheck(split, "question").checked(output)
 
 
 @pytest.mark.parametrize(
@@ -93,6 +98,7 @@ def stored(*predictions):
 )
 def test_a_stored_prediction_has_to_fit_each_document_that_shares_it(fields):
     sound = Prediction(answer="Mary", attention=[[1.0, 0.0]]), Prediction(antecedent=(0, 1))
-    assert stored(*sound) == list(sound)
-    with pytest.raises(ContractError):
-        stored(*[Prediction(**fields)] * 2)
+    output = stored(*sound)
+    assert output.predictions == [Prediction(answer="Mary"), sound[1]]
+    assert list(map(list, output.attention)) == [[1, 0], [2], [1.0, 0.0]]
+    assert not stored(*[Prediction(**fields)] * 2)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from pathlib import PurePath
 from sys import intern
 
@@ -20,8 +21,11 @@ _COMMENT = re.compile(r"#\s*(newdoc|global\.Entity|text|speaker|corefbench)(?:\s
 _LANGUAGE = re.compile(r"#\s*(?:meta::)?lang(?:uage)?\s*=(.*)")
 _UD_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-(?:coref)?ud\b")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
-_WORDS = {str(index + 1): index for index in range(1000)}
-"""By a word's ID, how many words of its sentence come before it."""
+_NEXT_WORD = {count: f"{count + 1}\t" for count in range(1, 1000)}
+"""How a word's line starts, by how many words of its sentence come before it."""
+_PARENTS = {str(word): word - 1 for word in range(1000)} | {"_": -1}
+_BATCH = 2000
+"""How many lines are split into columns at once."""
 _MOST_NODES = 499
 """How many empty nodes may follow one word. Their positions are a thousandth apart."""
 
@@ -35,6 +39,8 @@ class _Draft:
     name: str = ""
     note: tuple[int, str] | None = None
     language: str = ""
+    words: list[str] = field(default_factory=list)
+    """Their lines, each with ten columns. `_read_columns` takes them apart."""
     tokens: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     third_person: set[float] = field(default_factory=set)
@@ -43,6 +49,7 @@ class _Draft:
     start: int = 0
     """The last of `starts`."""
     parents: list[int] = field(default_factory=list)
+    """Counted from the start of each one's sentence."""
     parsed: bool = False
     joined: set[int] = field(default_factory=set)
     """The tokens that no space follows."""
@@ -71,11 +78,11 @@ def read(text: str, file: str) -> list[FileDocument]:
     first = last = 0
     for number, line in enumerate(lines, 1):
         line = line.strip()
-        row = line.split("\t")
         # Nearly every line is the next word of its sentence, which needs no other check.
-        earlier = len(draft.tokens) - draft.start
-        if len(row) == 10 and earlier and _WORDS.get(row[0]) == earlier:
-            _add_word(draft, row, number)
+        start = _NEXT_WORD.get(len(draft.words) - draft.start)
+        if start and line.startswith(start) and line.count("\t") == 9:
+            draft.words.append(line)
+            draft.lines.append(number)
             last = number
             continue
         if not line or line.startswith("# sent_id"):
@@ -84,7 +91,7 @@ def read(text: str, file: str) -> list[FileDocument]:
         if comment := _COMMENT.fullmatch(line):
             value = (comment[2] or "").strip()
             if comment[1] == "newdoc":
-                if begun or draft.tokens:
+                if begun or draft.words:
                     documents.append(_finish(draft, fields, lines[first:last]))
                     first = last
                 draft, begun = _Draft(file, number, value, language=default), True
@@ -98,10 +105,10 @@ def read(text: str, file: str) -> list[FileDocument]:
                 draft.note = number, value
         elif language := _LANGUAGE.fullmatch(line):
             # Later in a document it is about one sentence, such as a quotation.
-            if not draft.tokens:
+            if not draft.words:
                 draft.language = language_code(language[1])
                 default = default if begun else draft.language
-        elif line and line[0] != "#" and (begun or draft.tokens or line[0].isdigit()):
+        elif line and line[0] != "#" and (begun or draft.words or line[0].isdigit()):
             _add_row(draft, line.split("\t"), number)
             if speaker:
                 draft.speakers[draft.start] = speaker
@@ -114,7 +121,7 @@ def read(text: str, file: str) -> list[FileDocument]:
 def _check_whole(draft: _Draft, text: str, sentence: str) -> None:
     """Editors drop the blank line that should end the file, so its lack alone proves nothing."""
     last = text.rstrip().rpartition("\n")[2].split("\t")
-    words = draft.tokens[draft.starts[-1] :] if draft.starts else []
+    words = [line.split("\t")[1] or NO_WORD for line in draft.words[draft.start :]]
     spelled, expected = "".join("".join(words).split()), "".join(sentence.split())
     short = spelled != expected and expected.startswith(spelled)
     # "Enti" is all that is left of an attribute.
@@ -135,7 +142,9 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
     id = ID.fullmatch(row[0])
     if not id:
         raise CorefbenchError(f"{draft.file}:{line}: {row[0][:60]!r} is not a word's ID")
-    word, misc, size = int(id[1]), row[9] if len(row) == 10 else "", len(draft.tokens)
+    word, misc, size = int(id[1]), row[9] if len(row) == 10 else "", len(draft.words)
+    if size > MAX_TOKENS:
+        check_size(f"{draft.file}:{draft.line}", "tokens", size, MAX_TOKENS)
     if starts_sentence(id) and draft.starts[-1:] != [size]:
         draft.starts.append(size)
         draft.start = size
@@ -163,29 +172,36 @@ def _add_row(draft: _Draft, row: list[str], line: int) -> None:
         if "SpaceAfter=No" in misc:
             draft.joined.add(start + int(id[3]) - 1)
     else:
-        _add_word(draft, [*row[:9], misc], line)
+        draft.words.append("\t".join([*row[:9], misc]))
+        draft.lines.append(line)
 
 
-def _add_word(draft: _Draft, row: list[str], line: int) -> None:
-    _, word, _, tag, _, features, head, relation, _, misc = row
-    index = len(draft.tokens)
-    if index == MAX_TOKENS:
-        check_size(f"{draft.file}:{draft.line}", "tokens", index + 1, MAX_TOKENS)
-    draft.tokens.append(word or NO_WORD)
-    draft.lines.append(line)
-    draft.tags.append(intern(tag))
-    if tag in ("PRON", "DET") and _is_third_person(tag, features):
-        draft.third_person.add(index)
-    if (parent := _WORDS.get(head)) is None:
-        parent = int(head) - 1 if head.isdecimal() and len(head) < 7 else -1
-    draft.parents.append(draft.start + parent if parent >= 0 else -1)
-    if parent >= 0 and not draft.parsed:
-        draft.parsed = is_attached(head, relation)
-    if "SpaceAfter=No" in misc:
-        draft.joined.add(index)
-    if "Entity=" in misc:
-        for value in _ENTITY.findall(misc):
-            draft.marks.append((index, line, value))
+def _read_columns(draft: _Draft, first: int) -> None:
+    """Of a batch of words, from the `first` on. Whole columns are far quicker than rows."""
+    cells = "\t".join(draft.words[first : first + _BATCH]).split("\t")
+    forms, tags, features, heads, relations, miscs = (cells[n::10] for n in (1, 3, 5, 6, 7, 9))
+    draft.tokens += forms if all(forms) else [form or NO_WORD for form in forms]
+    draft.tags += map(intern, tags)
+    pronouns = [n for n, tag in enumerate(tags) if tag in ("PRON", "DET")]
+    draft.third_person.update(first + n for n in pronouns if _is_third_person(tags[n], features[n]))
+    parents = [_PARENTS[head] if head in _PARENTS else _parent(head) for head in heads]
+    draft.parents += parents
+    draft.parsed = draft.parsed or any(
+        is_attached(head, relation)
+        for parent, head, relation in zip(parents, heads, relations, strict=True)
+        if parent >= 0
+    )
+    for index, misc in enumerate(miscs, first):
+        if "SpaceAfter=No" in misc:
+            draft.joined.add(index)
+        if "Entity=" in misc:
+            for value in _ENTITY.findall(misc):
+                draft.marks.append((index, draft.lines[index], value))
+
+
+def _parent(head: str) -> int:
+    """Counted from 0 in its sentence, or -1."""
+    return int(head) - 1 if head.isdecimal() and len(head) < 7 else -1
 
 
 @lru_cache(maxsize=1024)
@@ -200,6 +216,12 @@ def _is_third_person(tag: str, column: str) -> bool:
 
 
 def _finish(draft: _Draft, fields: Sequence[str] | None, lines: Sequence[str]) -> FileDocument:
+    for first in range(0, len(draft.words), _BATCH):
+        _read_columns(draft, first)
+    # Those of empty nodes were found first.
+    draft.marks.sort(key=itemgetter(1))
+    sentences = list(pairwise([*draft.starts, len(draft.tokens)]))
+    parents = [p if p < 0 else a + p for a, b in sentences for p in draft.parents[a:b]]
     for start, end, form in draft.multiwords:
         if "".join(draft.tokens[start:end]) == form:
             draft.joined.update(range(start, end - 1))
@@ -210,7 +232,7 @@ def _finish(draft: _Draft, fields: Sequence[str] | None, lines: Sequence[str]) -
     zeros = sorted(map(Zero, draft.empty_nodes))
     chains, heads = read_entities(draft.marks, fields, zeros, draft.file)
     speakers: list[str] = []
-    for start, end in pairwise([*draft.starts, len(draft.tokens)]) if draft.speakers else ():
+    for start, end in sentences if draft.speakers else ():
         speakers += [draft.speakers.get(start, "")] * (end - start)
     return FileDocument(
         draft.name,
@@ -223,7 +245,7 @@ def _finish(draft: _Draft, fields: Sequence[str] | None, lines: Sequence[str]) -
         text="".join(pieces).removesuffix(" "),
         note=draft.note,
         heads=heads,
-        parents=draft.parents if draft.parsed else (),
+        parents=parents if draft.parsed else (),
         empty_nodes=[node for _, node in sorted(draft.empty_nodes.items())],
         language=draft.language,
         tags=draft.tags,

@@ -7,7 +7,7 @@ unpacks only the parts that it shows.
 import base64
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from operator import sub
 from typing import Any, Generic, TypeVar
@@ -20,11 +20,11 @@ from corefbench.data.items import candidates
 from corefbench.data.mentions import Zero
 from corefbench.data.prediction import Verdict
 from corefbench.scoring.answer_key import Items, Judged
+from corefbench.scoring.attention import Weights
 from corefbench.scoring.cell import Cell
 from corefbench.scoring.distance import distances_of
 from corefbench.scoring.error_kinds import KINDS, TYPES, type_of
 from corefbench.scoring.gold_mentions import KeyDocument
-from corefbench.scoring.trace import Weights
 
 T = TypeVar("T")
 _KINDS = {kind: number for number, kind in enumerate(KINDS)}
@@ -40,12 +40,14 @@ class _Distinct(Generic[T]):
         # Writing a book's chain anew for each of its items would take quadratic time.
         self._by_identity: dict[int, int] = {}
 
-    def number(self, value: T) -> int:
-        """The caller keeps `value` alive, so that no other gets its identity."""
-        if (number := self._by_identity.get(id(value))) is None:
-            number = self._numbers.setdefault(_json(self._content(value)), len(self._numbers))
-            self._by_identity[id(value)] = number
-        return number
+    def numbers(self, values: Sequence[T]) -> list[int]:
+        """The caller keeps the values alive, so that no other gets their identity."""
+        identities = list(map(id, values))
+        for identity, value in zip(identities, values, strict=True):
+            if identity not in self._by_identity:
+                content = _json(self._content(value))
+                self._by_identity[identity] = self._numbers.setdefault(content, len(self._numbers))
+        return [self._by_identity[identity] for identity in identities]
 
     @property
     def values(self) -> orjson.Fragment:
@@ -114,8 +116,10 @@ def _document(entry: Annotated, view: KeyDocument) -> dict[str, object]:
 def _items(items: Items) -> dict[str, object]:
     chains: _Distinct[object] = _Distinct()
     owners = [index for index, judges in enumerate(items.by_document) for _ in judges]
+    numbers = chains.numbers([judge.chain for judge in items.judges])
+    columns = items.judges, owners, items.gold_bins.tolist(), numbers
     rows = []
-    for judge, owner, bin in zip(items.judges, owners, items.gold_bins.tolist(), strict=True):
+    for judge, owner, bin, chain in zip(*columns, strict=True):
         question, gold = judge.example
         pronoun = question.document.text_of(question.anaphor).lower()
         rows.append(
@@ -125,7 +129,7 @@ def _items(items: Items) -> dict[str, object]:
                 "document": owner,
                 "anaphor": judge.anaphor,
                 "antecedent": judge.antecedent_place,
-                "chain": chains.number(judge.chain),
+                "chain": chain,
                 "candidates": [] if judge.complete else gold.names or candidates(judge.example),
                 "distance": judge.distance,
                 "bin": bin,
@@ -139,11 +143,13 @@ def _system_parts(cell: Cell) -> Iterator[tuple[str, bytes]]:
     traces = cell.traces
     if any(trace.clusters for trace in traces):
         clusters: _Distinct[object] = _Distinct()
-        of_items = [[[*map(clusters.number, item)] for item in t.clusters] for t in traces]
+        distinct = {id(held): held for trace in traces for held in trace.clusters}
+        numbers = {identity: clusters.numbers(held) for identity, held in distinct.items()}
+        of_items = [[numbers[id(held)] for held in trace.clusters] for trace in traces]
         yield "clusters", _json({"seeds": of_items, "distinct": clusters.values})
     if any(trace.documents for trace in traces):
         responses = _Distinct(_response)
-        seeds = [list(map(responses.number, trace.documents)) for trace in traces]
+        seeds = [responses.numbers(trace.documents) for trace in traces]
         yield "responses", _json({"seeds": seeds, "distinct": responses.values})
     for seed, trace in enumerate(traces):
         if trace.attention:

@@ -26,10 +26,6 @@ class Hashed:
         return compress(content)
 
     @cached_property
-    def tokens(self) -> int:
-        return sum(len(entry.document.tokens) for entry in self.split.entries)
-
-    @cached_property
     def sha256(self) -> str:
         found = hashlib.sha256()
         for entry in self.split.entries:

@@ -103,7 +103,9 @@ def plan(settings: Settings, classes: Mapping[str, Pickled]) -> Plan:
         raise CorefbenchError(next(iter(failed.values())))
     split = None if isinstance(settings.folds, int) else settings.split
     taken = [*named, *reserved]
-    systems += systems_from_files(settings.predictions, datasets, split, taken, reading)
+    systems += systems_from_files(
+        settings.predictions, datasets, split, taken, reading, settings.cores
+    )
     for system in systems:
         if system.runnable and system.runnable.card:
             system.record.seen = seen_by(system.runnable.card, datasets)

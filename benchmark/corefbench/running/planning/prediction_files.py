@@ -17,6 +17,7 @@ from corefbench.formats.reading import Reading
 from corefbench.formats.spelling import composed
 from corefbench.formats.textfile import read_text
 from corefbench.running.planning.splits import PlannedDataset
+from corefbench.store.packing import Packed, pack_by_content
 
 _NESTED = re.compile(r"\[\s*[\[{]")
 _COPY = 0.9
@@ -25,15 +26,24 @@ _COPY = 0.9
 _log = logging.getLogger("corefbench")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Answers:
-    """One seed's output for a dataset, and the files that it was read from."""
+    """The files that hold one seed's output for a dataset."""
 
-    output: Output
-    files: Sequence[Path]
+    files: list[Path]
+    dataset: PlannedDataset
+    reading: Reading
+    unread: Sequence[Path] = ()
+    """The other files in their folder that are not another dataset's."""
+
+    def read(self) -> Packed:
+        output = _read_parts(self.files, self.dataset, self.reading)
+        if self.unread and _copies_the_key(output, self.dataset):
+            _refuse_if_any_answers(self.unread, self.files[0], self.dataset, self.reading)
+        return pack_by_content(output)
 
 
-def read_predictions(path: Path, dataset: PlannedDataset, reading: Reading) -> Output:
+def _read_file(path: Path, dataset: PlannedDataset, reading: Reading) -> Output:
     """The file answers the whole test split, or just the part that `--limit` leaves."""
     text = read_text(path)
     if answer_files.recognise(text):
@@ -57,7 +67,7 @@ def _chains(path: Path, dataset: PlannedDataset, reading: Reading) -> list[Predi
     return responses
 
 
-def read_folder(
+def answers_in(
     folder: Path, datasets: Sequence[PlannedDataset], split: str | None, reading: Reading
 ) -> dict[str, Answers]:
     """By dataset, for those that it answers. `split` is the one that is scored, or None for all."""
@@ -83,12 +93,9 @@ def read_folder(
     answers = {}
     for dataset in (dataset for dataset in datasets if dataset.name in found):
         chosen = of_split(found[dataset.name], folder, split)
-        output = _read_parts(chosen, dataset, reading)
         others = {file for name in found.keys() - {dataset.name} for file in found[name]}
         unread = sorted(set(everything) - others - set(chosen))
-        if unread and _copies_the_key(output, dataset):
-            _refuse_if_any_answers(unread, chosen[0], dataset, reading)
-        answers[dataset.name] = Answers(output, chosen)
+        answers[dataset.name] = Answers(chosen, dataset, reading, unread)
     return answers
 
 
@@ -182,7 +189,7 @@ def _words(text: str) -> str:
 def _read_parts(files: list[Path], dataset: PlannedDataset, reading: Reading) -> Output:
     """Each file has some of the documents, as when there is one for each text or fold."""
     if len(files) == 1:
-        return read_predictions(files[0], dataset, reading)
+        return _read_file(files[0], dataset, reading)
     needed = len(dataset.test.split.entries)
     predictions = read_response(files, dataset.whole_test.entries, needed, reading)
     return Output("document", predictions)

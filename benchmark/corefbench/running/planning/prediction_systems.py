@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from corefbench.data.prediction import Output
 from corefbench.errors import CorefbenchError, unknown
 from corefbench.formats.folders import seed_paths
 from corefbench.formats.reading import Reading
 from corefbench.formats.spelling import composed
-from corefbench.running.planning.prediction_files import Answers, read_folder, read_predictions
+from corefbench.parallel import results_of
+from corefbench.running.planning.prediction_files import Answers, answers_in
 from corefbench.running.planning.splits import PlannedDataset
 from corefbench.running.planning.systems import PlannedSystem
 from corefbench.store.contents import digest
@@ -25,11 +25,11 @@ def systems_from_files(
     split: str | None,
     taken: list[str],
     reading: dict[str, Reading],
+    cores: int,
 ) -> Iterator[PlannedSystem]:
     """`given` has a file or folder for each seed, by NAME or NAME@DATASET."""
-    ready: dict[str, dict[str, list[Output | None]]] = {}
+    found: dict[str, dict[str, list[Answers | None]]] = {}
     paths: dict[str, list[str]] = {}
-    read: dict[str, dict[str, list[str]]] = {}
     for label, patterns in given.items():
         files = seed_paths(patterns)
         name = label.partition("@")[0]
@@ -41,30 +41,32 @@ def systems_from_files(
             )
         if len({Path(file).expanduser().resolve() for file in files}) < len(files):
             logging.getLogger("corefbench").warning("%s has the same file for two seeds", label)
-        seeds = [_read(label, file, datasets, split, reading[name]) for file in files]
+        seeds = [_answers(label, file, datasets, split, reading[name]) for file in files]
         for dataset in {dataset: None for seed in seeds for dataset in seed}:
-            if dataset in ready.setdefault(name, {}):
+            if dataset in found.setdefault(name, {}):
                 raise CorefbenchError(
                     f"--predictions {label}={files[0]} needs a name of its own: {name} has "
                     f"answers to {dataset} already. Give all its seeds in the same form"
                 )
-            ready[name][dataset] = [
-                seed[dataset].output if dataset in seed else None for seed in seeds
-            ]
-            found = (file for seed in seeds if dataset in seed for file in seed[dataset].files)
-            read.setdefault(name, {})[dataset] = list(map(str, found))
+            found[name][dataset] = [seed.get(dataset) for seed in seeds]
         paths.setdefault(name, []).extend(files)
-    for name, predictions in ready.items():
+    every = [a for system in found.values() for seeds in system.values() for a in seeds if a]
+    tokens = sum(answers.dataset.whole_test.tokens for answers in every)
+    read = results_of([answers.read for answers in every], tokens, cores)
+    packed = dict(zip(every, read, strict=True))
+    for name, system in found.items():
+        ready = {d: [packed[a] if a else None for a in seeds] for d, seeds in system.items()}
+        named = {d: [str(f) for a in seeds if a for f in a.files] for d, seeds in system.items()}
         record = SystemRecord(
             name=name,
             source=", ".join(paths[name]),
-            summary=_summary([file for files in read[name].values() for file in files]),
-            files=read[name],
+            summary=_summary([file for files in named.values() for file in files]),
+            files=named,
             pretrained_on="data that its file does not name",
-            deterministic=all(len(seeds) == 1 for seeds in predictions.values()),
-            sha256=digest(predictions),
+            deterministic=all(len(seeds) == 1 for seeds in ready.values()),
+            sha256=digest({d: [seed and seed.key for seed in seeds] for d, seeds in ready.items()}),
         )
-        yield PlannedSystem(record, ready=predictions)
+        yield PlannedSystem(record, ready=ready)
 
 
 def _summary(files: Sequence[str]) -> str:
@@ -73,10 +75,10 @@ def _summary(files: Sequence[str]) -> str:
     return f"Predictions from {', '.join(files[:_NAMED])}{more}."
 
 
-def _read(
+def _answers(
     label: str, file: str, datasets: list[PlannedDataset], split: str | None, reading: Reading
 ) -> dict[str, Answers]:
-    """One seed's output, by dataset."""
+    """One seed's files, by dataset."""
     name, at, chosen = label.partition("@")
     asked = [dataset for dataset in datasets if not dataset.gold_mentions] or datasets
     if at:
@@ -85,7 +87,7 @@ def _read(
             raise unknown("dataset of this run", chosen, (dataset.name for dataset in datasets))
     path = Path(file).expanduser()
     if path.is_dir():
-        return read_folder(path, asked, split, reading)
+        return answers_in(path, asked, split, reading)
     if not path.exists():
         raise CorefbenchError(f"{file}: no such file or folder")
     if len(asked) > 1:
@@ -93,4 +95,4 @@ def _read(
             f"say which dataset {file} answers: name one in --datasets, give a folder, or write "
             f"--predictions {name}@{asked[0].name}={file}"
         )
-    return {asked[0].name: Answers(read_predictions(path, asked[0], reading), [path])}
+    return {asked[0].name: Answers([path], asked[0], reading)}

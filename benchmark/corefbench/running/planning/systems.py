@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corefbench.data.prediction import Output, Per
+from corefbench.data.prediction import Per
 from corefbench.errors import CorefbenchError
 from corefbench.plugins.base import BaseSystem, per_of, saves
 from corefbench.plugins.external.system import External, Isolated
@@ -38,6 +38,7 @@ from corefbench.running.workers.task import Failure, Task
 from corefbench.store.contents import absolute, digest
 from corefbench.store.keys import Declared, Identity
 from corefbench.store.models import CARD, FILES, Card, StoredModel, read_card
+from corefbench.store.packing import Packed
 from corefbench.store.record import SystemRecord
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ class PlannedSystem:
     seeds: int = 1
     first_seed: int = 0
     """Those before it ran in an earlier round."""
-    ready: dict[str, list[Output | None]] = field(default_factory=dict)
+    ready: dict[str, list[Packed | None]] = field(default_factory=dict)
     """By dataset and seed: predictions that were made elsewhere. None where a seed has none."""
     skipped: frozenset[str] = frozenset()
     """For a floor: the datasets on which it would show nothing."""

@@ -10,7 +10,7 @@ import pytest
 
 import corefbench
 from corefbench import CorefbenchError, EmptyNode, Mention, Prediction, Split, read_file
-from corefbench.plugins.contract import check_output
+from corefbench.plugins.contract import check_predictions
 from corefbench.running.workers.inputs import Inputs
 from corefbench.scoring.accuracy import judges_of
 
@@ -112,8 +112,8 @@ def test_what_a_system_sees_does_not_depend_on_mentions_or_their_heads():
 )
 def test_a_zero_is_judged_by_the_annotations_heads_and_dependencies(prediction, outcome):
     (entry,) = read_file(write())
-    output = check_output([Prediction(**prediction)] * 2, Split((entry,)), "question")
-    assert judges_of(entry)[0].verdict(output.predictions[0]).outcome == outcome
+    (checked,) = check_predictions([Prediction(**prediction)], [entry.document], "question")
+    assert judges_of(entry)[0].verdict(checked).outcome == outcome
 
 
 @pytest.mark.parametrize(
@@ -127,8 +127,9 @@ def test_a_zero_is_judged_by_the_annotations_heads_and_dependencies(prediction, 
     ],
 )
 def test_a_mention_that_is_not_in_the_document_breaks_the_contract(mention, message):
+    (entry,) = read_file(write())
     with pytest.raises(CorefbenchError, match=message):
-        check_output([Prediction([[mention]])], Split(tuple(read_file(write()))), "document")
+        list(check_predictions([Prediction([[mention]])], [entry.document], "document"))
 
 
 PLUGINS = """
