@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -147,7 +148,8 @@ class Document:
 
     @property
     def sentences(self) -> list[tuple[str, ...]]:
-        return [self.tokens[a:b] for a, b in pairwise((*self.sentence_starts, len(self.tokens)))]
+        tokens = self.tokens
+        return [tokens[a:b] for a, b in pairwise((*self.sentence_starts, len(tokens)))]
 
     def sentence_span(self, index: int) -> Span:
         following = self.sentence_starts[index + 1 : index + 2]
@@ -198,5 +200,6 @@ def language_code(tag: object) -> str:
     return ENGLISH if match[1] == "eng" else match[1]
 
 
+@lru_cache(maxsize=256)
 def may_be_english(language: str) -> bool:
     return language_code(language) in ("", ENGLISH)

@@ -176,41 +176,44 @@ def _record(entry: Annotated) -> dict[str, Any]:
         "doc_key": document.id,
         "text": document.text,
         "sentences": document.sentences,
-        "clusters": [_inclusive(chain) for chain in entry.chains],
+        "clusters": list(map(_inclusive, entry.chains)),
         "complete": entry.complete,
-        "questions": [
-            {
-                "id": question.id,
-                "question": question.text,
-                "anaphor": (question.anaphor.start, question.anaphor.end - 1),
-                "chain": chains[id(gold.chain)],
-                "rivals": _inclusive(gold.rivals),
-                "answer": gold.answer,
-                "support": gold.support,
-                "slices": dict(gold.slices),
-                **({"zero": question.zero.position} if question.zero else {}),
-                **_names(question, gold),
-            }
-            for question, gold in entry.examples
-        ],
+        "questions": [_item(asked, gold, chains[id(gold.chain)]) for asked, gold in entry.examples],
     }
     # Plain English text has none of these keys, which keeps the hash that it is known by.
-    others = {
-        "language": None if may_be_english(document.language) else document.language,
-        "empty_nodes": document.empty_nodes,
-        "speakers": document.speakers
-        and [document.speakers[a:b] for a, b in document.sentence_spans],
-        "conllu": document.conllu,
-        "item_chains": item_chains,
-        "markup": entry.markup,
+    if not may_be_english(document.language):
+        record["language"] = document.language
+    if document.empty_nodes:
+        record["empty_nodes"] = document.empty_nodes
+    if document.speakers:
+        record["speakers"] = [document.speakers[a:b] for a, b in document.sentence_spans]
+    if document.conllu:
+        record["conllu"] = document.conllu
+    if item_chains:
+        record["item_chains"] = item_chains
+    if entry.markup:
+        record["markup"] = entry.markup
+    return record
+
+
+def _item(question: Question, gold: Gold, chain: int | list[_Pair]) -> dict[str, Any]:
+    start, end = question.anaphor
+    item = {
+        "id": question.id,
+        "question": question.text,
+        "anaphor": (start, end - 1),
+        "chain": chain,
+        "rivals": _inclusive(gold.rivals),
+        "answer": gold.answer,
+        "support": gold.support,
+        "slices": dict(gold.slices),
     }
-    return record | {key: value for key, value in others.items() if value}
-
-
-def _names(question: Question, gold: Gold) -> dict[str, list[_Pair]]:
-    """GAP's follow from its slices. Leaving them out keeps the hash that it is known by."""
-    implied = gold.names == gap.names_of(question.anaphor, gold)
-    return {} if implied else {"names": _inclusive(gold.names)}
+    if question.zero:
+        item["zero"] = question.zero.position
+    # GAP's follow from its slices. Leaving them out keeps the hash that it is known by.
+    if gold.names != gap.names_of(question.anaphor, gold):
+        item["names"] = _inclusive(gold.names)
+    return item
 
 
 def _number_chains(entry: Annotated) -> tuple[dict[int, int | list[_Pair]], list[list[_Pair]]]:
@@ -221,7 +224,9 @@ def _number_chains(entry: Annotated) -> tuple[dict[int, int | list[_Pair]], list
     numbers = {chain: number for number, chain in enumerate(entry.chains)}
     references: dict[int, int | list[_Pair]] = {}
     further: list[list[_Pair]] = []
-    for key, chain in {id(gold.chain): gold.chain for _, gold in entry.examples}.items():
+    for _, gold in entry.examples:
+        if (key := id(chain := gold.chain)) in references:
+            continue
         if chain not in numbers and entry.markup:
             numbers[chain] = len(entry.chains) + len(further)
             further.append(_inclusive(chain))

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from corefbench import Annotated, Document, Example, Gold, Question, Span
 
@@ -17,7 +17,8 @@ _span = lru_cache(maxsize=20_000)(Span)
 """Stories share their spans, which makes a split smaller and quicker to send to a worker."""
 
 
-class Sentence(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Sentence:
     text: str
     tokens: tuple[str, ...]
     offsets: tuple[int, ...]
@@ -42,6 +43,13 @@ def sentence(pattern: str, **words: str) -> Sentence:
     return Sentence(text, tuple(TOKEN.findall(text)), offsets, tuple(mentions))
 
 
+@lru_cache(maxsize=20_000)
+def _placed(told: Sentence, token: int, character: int) -> tuple[list[int], list[tuple[str, Span]]]:
+    """Its offsets and mentions, where it starts at this token and character of a story."""
+    mentions = [(entity, _span(token + start, token + end)) for entity, start, end in told.mentions]
+    return [character + offset for offset in told.offsets], mentions
+
+
 def story(
     id: str, sentences: Sequence[Sentence], question: str, answer: str, slices: Mapping[str, str]
 ) -> Annotated:
@@ -52,17 +60,16 @@ def story(
     starts = []
     chain: list[Span] = []
     rivals: list[Span] = []
-    for own_text, own_tokens, own_offsets, mentions in sentences:
-        first, shift = len(tokens), len(text)
-        for entity, start, end in mentions:
-            span = _span(first + start, first + end)
+    for told in sentences:
+        own_offsets, mentions = _placed(told, len(tokens), len(text))
+        for entity, span in mentions:
             if entity == ANAPHOR:
                 anaphor = span
             (chain if entity in (answer, ANAPHOR) else rivals).append(span)
-        starts.append(first)
-        tokens += own_tokens
-        offsets += [shift + offset for offset in own_offsets]
-        text += f"{own_text} "
+        starts.append(len(tokens))
+        tokens += told.tokens
+        offsets += own_offsets
+        text += f"{told.text} "
     document = Document(id, text[:-1], tuple(tokens), tuple(offsets), tuple(starts), language="en")
     word = document.text_of(anaphor)
     start, end = chain[chain.index(anaphor) - 1]

@@ -24,6 +24,7 @@ MENTION_FEATURES = (*Attributes._fields, "previous word", "next word")
 NEW = -1
 """The antecedent of a mention that has none. Its arc has no features, so it scores 0."""
 NO_ENTITY = -1
+_OPENING = frozenset(["“", "``", '"'])
 
 Integers = NDArray[np.int64]
 Slots = NDArray[np.uint32]
@@ -114,9 +115,11 @@ def _table(mentions: Sequence[Mention], offsets: Integers) -> NDArray[np.void]:
 
 def _speakers(document: Document, mentions: Sequence[Mention]) -> list[int]:
     """0 for the narrator, and a number for each quotation, since documents name no speakers."""
+    if _OPENING.isdisjoint(document.tokens):
+        return [0] * len(mentions)
     speakers, quotations, quoted = [], 0, False
     for token in document.tokens:
-        if token in ("“", "``") or (token == '"' and not quoted):
+        if token in _OPENING and not (quoted and token == '"'):
             quotations, quoted = quotations + 1, True
         elif token in ("”", "''", '"'):
             quoted = False

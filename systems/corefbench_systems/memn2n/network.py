@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
+from corefbench import CorefbenchError
 from corefbench_systems.memn2n.encoding import PADDING, Encoder, Integers, Stories
 from corefbench_systems.memn2n.options import MemN2NOptions
 
 PREDICTION_BATCH = 256
+OVERFLOW = "MemN2N's weights overflowed; lower hops, dimension or learning_rate"
 
 
 class Bags(NamedTuple):
@@ -91,7 +94,7 @@ class Network(nn.Module):
             logits[:, PADDING] = -torch.inf
             if self.options.mask or self.options.mask_training:
                 logits[~in_memory(batch, logits)] = -torch.inf
-            yield from zip(logits.argmax(1).tolist(), attention.tolist(), strict=True)
+            yield from zip(logits.argmax(1).tolist(), _decimals(attention), strict=True)
 
     def batches(self, stories: Stories, order: Integers, size: int) -> Iterator[Batch]:
         device = self.output.device
@@ -102,6 +105,14 @@ class Network(nn.Module):
                 gather(stories, stories.questions[examples], device),
                 torch.as_tensor(stories.answers[examples], device=device),
             )
+
+
+def _decimals(attention: Tensor) -> list[list[list[float]]]:
+    """With a float32's own digits. `tolist` gives twice as many, and a run would store them all."""
+    if not attention.isfinite().all():
+        raise CorefbenchError(OVERFLOW)
+    written = orjson.dumps(attention.cpu().numpy(), option=orjson.OPT_SERIALIZE_NUMPY)
+    return list(orjson.loads(written))
 
 
 def in_memory(batch: Batch, logits: Tensor) -> Tensor:

@@ -60,5 +60,6 @@ def predict(
         kept = sentences_in_memory(question, encoder.slots)
         before = [0.0] * kept.start
         after = [0.0] * (len(question.document.sentence_starts) - kept.stop)
-        rows = [before + weights[: len(kept)] + after + weights[len(kept) :] for weights in hops]
-        yield Prediction(answer=encoder.vocabulary[word] or None, attention=rows)
+        if before or after:
+            hops = [before + row[: len(kept)] + after + row[len(kept) :] for row in hops]
+        yield Prediction(answer=encoder.vocabulary[word] or None, attention=hops)

@@ -15,7 +15,7 @@ import torch
 
 from corefbench import CorefbenchError
 from corefbench_systems.memn2n.encoding import Encoder, Integers, Stories
-from corefbench_systems.memn2n.network import Network
+from corefbench_systems.memn2n.network import OVERFLOW, Network
 from corefbench_systems.memn2n.options import MemN2NOptions
 
 
@@ -57,5 +57,5 @@ def train(
         run_epoch(rng.permutation(len(stories.answers)))
         progress(epoch / options.epochs)
     if not all(tensor.isfinite().all() for tensor in network.parameters()):
-        raise CorefbenchError("MemN2N's weights overflowed; lower hops, dimension or learning_rate")
+        raise CorefbenchError(OVERFLOW)
     return network

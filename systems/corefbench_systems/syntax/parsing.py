@@ -33,9 +33,13 @@ def fingerprint() -> dict[str, object]:
     return {**pipeline.identity(pipeline.SMALL), "words": lexicon.FOLDER}
 
 
-@lru_cache(maxsize=16)
 def sentences_bounded(document: Document) -> Document:
     """With overlong sentences cut, if possible after a stop or a comma."""
+    return document if len(document.tokens) <= LONGEST_SENTENCE else _cut(document)
+
+
+@lru_cache(maxsize=16)
+def _cut(document: Document) -> Document:
     starts = []
     for start, end in document.sentence_spans:
         starts.append(start)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import chain
 from statistics import fmean
 
 from corefbench.data.annotation import Split
@@ -10,9 +11,9 @@ from corefbench.running.planning.splits import Fold, PlannedDataset
 from corefbench.store.models import Card, document_hash
 
 _UNITS: dict[str, Callable[[Split], Iterable[Hashable]]] = {
-    "documents": lambda split: (document.tokens for document in split.documents),
-    "sentences": lambda split: (s for document in split.documents for s in document.sentences),
-    "words": lambda split: (token for document in split.documents for token in document.tokens),
+    "documents": lambda split: [document.tokens for document in split.documents],
+    "sentences": lambda split: chain.from_iterable(d.sentences for d in split.documents),
+    "words": lambda split: chain.from_iterable(d.tokens for d in split.documents),
     "answers": lambda split: (gold.answer for _, gold in split.examples if gold.answer),
 }
 
@@ -32,8 +33,8 @@ def overlap(folds: Sequence[Fold]) -> dict[str, float]:
 def _counts(test: Split, train: Split) -> dict[str, tuple[int, int]]:
     counts = {}
     for unit, of in _UNITS.items():
-        known = {thing for split in (train, train.dev) if split for thing in of(split)}
-        found = [thing in known for thing in of(test)]
+        known = set(of(train)).union(of(train.dev) if train.dev else ())
+        found = list(map(known.__contains__, of(test)))
         counts[unit] = sum(found), len(found)
     return counts
 

@@ -24,18 +24,11 @@ class Inputs:
     def of(
         cls, split: Split, candidates: bool, mentions: bool = False, trees: bool = False
     ) -> "Inputs":
-        documents = [
-            replace(
-                entry.document,
-                mentions=_mentions(entry) if mentions else None,
-                conllu=entry.document.conllu if trees else "",
-            )
-            for entry in split.entries
-        ]
+        documents = [_shown(entry, mentions, trees) for entry in split.entries]
         questions = tuple(
-            replace(example.question, document=document, candidates=())
+            Question(asked.id, document, asked.anaphor, asked.text, (), asked.zero)
             for entry, document in zip(split.entries, documents, strict=True)
-            for example in entry.examples
+            for asked, _ in entry.examples
         )
         if not candidates:
             return cls(tuple(documents), questions)
@@ -88,6 +81,14 @@ class _WithCandidates(Sequence[Question]):
             return self.only(range(len(self))[index])
         mentions, count = self.pools[index]
         return replace(self.questions[index], candidates=mentions[:count])
+
+
+def _shown(entry: Annotated, mentions: bool, trees: bool) -> Document:
+    document = entry.document
+    shown = _mentions(entry) if mentions else None, document.conllu if trees else ""
+    if shown == (document.mentions, document.conllu):
+        return document
+    return replace(document, mentions=shown[0], conllu=shown[1])
 
 
 def _mentions(entry: Annotated) -> tuple[Span, ...]:
