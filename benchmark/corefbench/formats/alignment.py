@@ -42,7 +42,7 @@ def on_key_tokens(
 
 def check_tokens(key: FileDocument, response: FileDocument) -> None:
     expected, given = key.tokens or (), response.tokens
-    if given is None or given == expected:
+    if given is None or tuple(given) == tuple(expected):
         return
     for index, (a, b) in enumerate(zip(expected, given, strict=False)):
         if a != b and not same_token(a, b):

@@ -145,15 +145,17 @@ def read_responses(
     keys: Sequence[FileDocument],
     needed: int | None = None,
     reading: Reading = AS_WRITTEN,
+    text: str | None = None,
 ) -> list[FileDocument | None]:
     """The response to each of the first `needed` keys, or None where the file lacks one.
 
-    The keys must have their gold chains: those show a response that is being misread.
+    The keys must have their gold chains: those show a response that is being misread. `text` is
+    the file's, if it has been read.
     """
     file, needed = str(path), needed or len(keys)
     if any(key.own_tokens for key in keys):
         reading = replace(reading, own_tokens=True)
-    response = _response(read_text(path), path, reading)
+    response = _response(read_text(path) if text is None else text, path, reading)
     found = find_responses(keys, response, file, 0 if reading.part else needed)
     answered = [keys[k] for k in found]
     placed = keep_first(response.place(answered, list(found.values())))
@@ -199,6 +201,7 @@ def read_response(
     entries: Sequence[Annotated],
     needed: int | None = None,
     reading: Reading = AS_WRITTEN,
+    text: str | None = None,
 ) -> list[Prediction]:
     """A system's output for each of the first `needed` documents. One that it lacks fails."""
     gold = ((entry.document, entry.chains) for entry in entries)
@@ -218,8 +221,11 @@ def read_response(
     items = not any(entry.complete for entry in entries)
     reading = replace(reading, own_tokens=items or any(entry.own_tokens for entry in entries))
     files = path if isinstance(path, list) else [Path(path)]
-    where = f"in no file beside {files[0]}" if files[1:] else f"not in {files[0]}"
-    return predictions_of(read_parts(files, keys, needed, reading), f"its document is {where}")
+    if files[1:]:
+        found = read_parts(files, keys, needed, reading)
+        return predictions_of(found, f"its document is in no file beside {files[0]}")
+    found = read_responses(files[0], keys, needed, reading, text)
+    return predictions_of(found, f"its document is not in {files[0]}")
 
 
 def write_file(path: str | PathLike[str], entries: Iterable[Annotated], format: str) -> None:

@@ -198,7 +198,7 @@ def _record(entry: Annotated) -> dict[str, Any]:
 
 def _item(question: Question, gold: Gold, chain: int | list[_Pair]) -> dict[str, Any]:
     start, end = question.anaphor
-    item = {
+    item: dict[str, Any] = {
         "id": question.id,
         "question": question.text,
         "anaphor": (start, end - 1),

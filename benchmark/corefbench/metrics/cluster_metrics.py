@@ -246,7 +246,10 @@ def count(
 
     With `only_conll`, the counts that the CoNLL score does not need are left at 0.
     """
-    overlaps = Overlaps.of(key, response)
+    return count_overlaps(Overlaps.of(key, response), only_conll)
+
+
+def count_overlaps(overlaps: Overlaps, only_conll: bool) -> Counts:
     counts: dict[str, float] = {}
     for name in ("mentions", *CONLL) if only_conll else METRICS:
         counts.update(zip(METRICS[name].fields, METRICS[name].count(overlaps), strict=True))

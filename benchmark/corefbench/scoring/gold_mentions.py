@@ -78,8 +78,9 @@ class KeyDocument:
         for chain in response.chains:
             cluster: list[Place] = []
             for mention in chain:
-                place = mention if isinstance(mention, Span) else response.place(mention)
-                if place is not mention and is_zero(place):
+                # A plain tuple is several times as quick to send from another process.
+                place: Place = response.place(mention)[:]
+                if is_zero(place):
                     # One that is paired with none must not pass for a gold zero in its position.
                     twin = paired.get(mention)
                     place = (min(twin), min(twin)) if twin else (place[0], inf)

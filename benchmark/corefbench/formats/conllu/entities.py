@@ -122,8 +122,8 @@ def _mention(
     pieces: Sequence[tuple[Word, Word]], nodes: Sequence[Zero]
 ) -> tuple[Extent, Sequence[Word]]:
     """The mention, and its words in order."""
-    (first, last), *more = pieces
-    if not more and bisect_left(nodes, first) == bisect_right(nodes, last):
+    first, last = pieces[0]
+    if len(pieces) == 1 and bisect_left(nodes, first) == bisect_right(nodes, last):
         start, end = int(first), int(last) + 1
         return Span(start, end), range(start, end)
     words: set[Word] = {

@@ -50,14 +50,14 @@ def _read_file(path: Path, dataset: PlannedDataset, reading: Reading) -> Output:
         examples, needed = dataset.whole_test.examples, len(dataset.test.split.examples)
         answers = answer_files.read(text, str(path), dataset.name, examples, needed)
         return Output("question", answers)
-    return Output("document", _chains(path, dataset, reading))
+    return Output("document", _chains(path, text, dataset, reading))
 
 
-def _chains(path: Path, dataset: PlannedDataset, reading: Reading) -> list[Prediction]:
+def _chains(path: Path, text: str, dataset: PlannedDataset, reading: Reading) -> list[Prediction]:
     documents = dataset.whole_test.documents
     needed = len(dataset.test.split.entries)
     try:
-        responses = read_response(path, dataset.whole_test.entries, needed, reading)
+        responses = read_response(path, dataset.whole_test.entries, needed, reading, text)
     except NothingInCommon:
         responses = []
     if all(response.error for response in responses):
