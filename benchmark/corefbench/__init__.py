@@ -16,7 +16,8 @@ from corefbench.plugins.metadata import Resources, TrainingSet
 from corefbench.timing import charge_time
 
 if TYPE_CHECKING:
-    from corefbench.api import compare, load_dataset, report, resolve, run
+    from corefbench.api.reports import compare, report
+    from corefbench.api.runs import load_dataset, resolve, run
     from corefbench.formats.cases import item_from_text
     from corefbench.formats.files import read_file, read_predictions, write_file
     from corefbench.formats.reading import Offsets
@@ -48,15 +49,15 @@ else:
         "Results": "reporting.results",
         "Scorer": "scoring.score_chains",
         "System": "plugins.base",
-        "compare": "api",
+        "compare": "api.reports",
         "download": "plugins.downloading",
         "item_from_text": "formats.cases",
-        "load_dataset": "api",
+        "load_dataset": "api.runs",
         "read_file": "formats.files",
         "read_predictions": "formats.files",
-        "report": "api",
-        "resolve": "api",
-        "run": "api",
+        "report": "api.reports",
+        "resolve": "api.runs",
+        "run": "api.runs",
         "score": "scoring.score_files",
         "score_chains": "scoring.score_chains",
         "score_systems": "scoring.score_systems",

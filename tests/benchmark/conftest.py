@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 import corefbench
+from corefbench.store.packing import encode, unpack
 from corefbench_datasets import stories as built_in
 
 # Figures take most of a small run's time, and no fault is about them.
@@ -119,10 +120,13 @@ def all_end(eventually):
 @pytest.fixture
 def predictions():
     """Each job's predictions in a run's folder."""
-    return lambda folder: {
-        file.name: json.loads(gzip.decompress(file.read_bytes()))["predictions"]
-        for file in Path(folder).glob("predictions/*/*.json.gz")
-    }
+
+    def of(file):
+        packed = file.read_bytes()
+        output = unpack(json.loads(gzip.decompress(packed))["key"], packed)
+        return list(map(encode, output.with_attention()))
+
+    return lambda folder: {f.name: of(f) for f in Path(folder).glob("predictions/*/*.json.gz")}
 
 
 @pytest.fixture

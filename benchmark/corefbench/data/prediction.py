@@ -1,9 +1,8 @@
 """What a system says, what that cost, and what became of it."""
 
-from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import Any, Literal, NamedTuple, get_args
 
 from corefbench.data.documents import Span
@@ -94,10 +93,9 @@ class AttentionRows(NamedTuple):
 
     @classmethod
     def of(cls, given: Sequence[Sequence[Sequence[float]]]) -> "AttentionRows | None":
-        """TypeError unless each prediction has rows of numbers."""
         if not (rows := list(chain.from_iterable(given))):
             return None
-        weights = array("d", list(chain.from_iterable(rows)))
+        weights = list(chain.from_iterable(rows))
         return cls(list(map(len, given)), list(map(len, rows)), weights)
 
 
@@ -109,7 +107,18 @@ class Output:
     predictions: Sequence[Prediction]
     seconds: float = 0.0
     attention: AttentionRows | None = None
-    """For scoring it is taken out of the predictions, so that equal answers can be one object."""
+    """Packing takes it out of the predictions, so that equal answers can be one object."""
+
+    def with_attention(self) -> Sequence[Prediction]:
+        """The predictions as the system gave them."""
+        if not self.attention:
+            return self.predictions
+        weights = iter(self.attention.weights)
+        rows = (list(islice(weights, length)) for length in self.attention.lengths)
+        return [
+            replace(prediction, attention=list(islice(rows, hops))) if hops else prediction
+            for prediction, hops in zip(self.predictions, self.attention.hops, strict=True)
+        ]
 
 
 class Verdict(NamedTuple):

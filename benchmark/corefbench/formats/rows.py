@@ -60,7 +60,7 @@ def read_rows(text: str, file: str, is_header: IsHeader) -> Iterator[Row]:
 
 
 def _header(text: str, is_header: IsHeader) -> _Header | None:
-    for index, line in enumerate(text[:_HEAD_CHARACTERS].split("\n")[:_HEAD]):
+    for index, line in enumerate(text[:_HEAD_CHARACTERS].split("\n", _HEAD)[:_HEAD]):
         if line.lstrip().startswith("{"):
             first = _object(line)
             return _Header(index, "") if first and is_header(first) else None

@@ -16,10 +16,9 @@ from corefbench.running.planning.plan import Plan
 from corefbench.running.planning.splits import PlannedDataset
 from corefbench.running.planning.systems import PlannedSystem
 from corefbench.running.progress import Display
-from corefbench.running.settings import Settings, read_suite, suite_names
+from corefbench.running.settings import Settings, papers_for
 from corefbench.running.workers.requests import budget_of
 from corefbench.store.entries import Store
-from corefbench.store.papers import Paper
 from corefbench.store.record import DatasetRecord, Run, RunRecord
 
 
@@ -131,15 +130,3 @@ def _describe(planned: PlannedDataset, trained: bool, settings: Settings) -> Dat
         repeated_spans=sum(entry.repeated_spans for entry in planned.test.split.entries),
         overlap=overlap(planned.folds),
     )
-
-
-def papers_for(record: RunRecord, own: Paper | None = None) -> list[Paper]:
-    """The paper of the run's suite, and those of built-in suites that name one of its systems."""
-    systems = {system.name for system in record.systems if not system.aside}
-    # The built-in figures are for --systems too, and an edited copy of a suite replaces them.
-    by_name = {
-        paper.name: paper.model_copy(update={"leads": False})
-        for name in suite_names()
-        if (paper := read_suite(name).paper) and paper.systems & systems
-    }
-    return list((by_name | ({own.name: own} if own else {})).values())

@@ -270,7 +270,7 @@ def _unsupported(planned: PlannedSystem, dataset: PlannedDataset) -> str:
 
 def _join(record: JobRecord, keys: list[str], folds: list[Done]) -> bytes:
     parts = list(filter(None, map(unpack, keys, (fold.packed for fold in folds))))
-    predictions = [prediction for part in parts for prediction in part.predictions]
+    predictions = [prediction for part in parts for prediction in part.with_attention()]
     return pack(record.key, Output(parts[0].per, predictions, record.seconds))
 
 

@@ -83,7 +83,7 @@ class StoredItems:
             self._log.discard()
         elif sound and output:
             # From a cluster, news of an item may come after the end.
-            for index, prediction in enumerate(output.predictions):
+            for index, prediction in enumerate(output.with_attention()):
                 self._add(index, prediction, 0.0)
         self._unlogged.clear()
         if output is None or isinstance(result, Failure) or not self._found:
@@ -95,7 +95,7 @@ class StoredItems:
 
     def joined(self, key: str, new: Output | None = None) -> Done | Failure:
         new = new or Output(self._per, [])
-        by_index = dict(zip(self.missing, new.predictions, strict=True))
+        by_index = dict(zip(self.missing, new.with_attention(), strict=True))
         by_index |= {index: decode(entry.value[0]) for index, entry in self._found.items()}
         seconds = new.seconds + sum(entry.value[1] for entry in self._found.values())
         whole = conclude(key, Output(self._per, [by_index[i] for i in sorted(by_index)], seconds))

@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -29,6 +29,9 @@ from corefbench.parallel import available_cores
 from corefbench.plugins.secrets import COMMAND, shown_command
 from corefbench.running.defaults import DEFAULTS
 from corefbench.store.papers import Paper
+
+if TYPE_CHECKING:
+    from corefbench.store.record import RunRecord
 
 SUITES = Path(__file__).with_name("suites")
 _TRAINING = ("train_on", "folds")
@@ -363,3 +366,15 @@ def split_label(entry: str) -> tuple[str, str]:
 def _labels(settings: Settings) -> set[str]:
     entries = [*settings.systems, *settings.datasets, settings.train_on]
     return {split_label(entry)[0] for entry in entries if entry}
+
+
+def papers_for(record: "RunRecord", own: Paper | None = None) -> list[Paper]:
+    """The paper of the run's suite, and those of built-in suites that name one of its systems."""
+    systems = {system.name for system in record.systems if not system.aside}
+    # The built-in figures are for --systems too, and an edited copy of a suite replaces them.
+    by_name = {
+        paper.name: paper.model_copy(update={"leads": False})
+        for name in suite_names()
+        if (paper := read_suite(name).paper) and paper.systems & systems
+    }
+    return list((by_name | ({own.name: own} if own else {})).values())

@@ -80,7 +80,7 @@ def run_trials(
             elif isinstance(news, Done):
                 record = unpack(task.key, news.packed)
                 assert record
-                results[task.key] = record.predictions
+                results[task.key] = record.with_attention()
             elif kind == "end":
                 results[task.key] = news.hidden(task.secrets)
     return [results[task.key] for task in tasks]

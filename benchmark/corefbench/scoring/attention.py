@@ -42,12 +42,12 @@ class Weights:
 
     @classmethod
     def of(cls, rows: AttentionRows) -> "Weights":
-        lengths, weights = np.array(rows.lengths, np.int32), np.asarray(rows.weights)
+        lengths, weights = np.array(rows.lengths, np.int32), np.asarray(rows.weights, float)
         # Found before rounding, which would make ties that the system does not have.
         highest = np.maximum.reduceat(weights, lengths.cumsum() - lengths).repeat(lengths)
         codes = 2 * np.rint(100 * weights.clip(-1e12, 1e12)) + (weights == highest)
         small = codes.min() >= 0 and codes.max() < 256
-        return cls(rows.hops, lengths, codes.astype(np.uint8) if small else codes)
+        return cls(list(rows.hops), lengths, codes.astype(np.uint8) if small else codes)
 
 
 def credits_of(weights: Weights, sentences: NDArray[np.int64]) -> Floats:

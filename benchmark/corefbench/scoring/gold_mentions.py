@@ -36,10 +36,13 @@ class KeyDocument:
         self.tags = entry.markup.tags if entry.markup else ()
         self.zeros: dict[Place, Span] = {}
         """The word that stands in for each gold zero."""
+        self._heads: dict[Place, Word | None] = {}
+        """Those that the annotation names, and those that have been found."""
         if self.tags:
             places = self.key.places
             self.chains = [sorted(chain) for chain in places]
-            self._heads = {p: self.key.heads.get(m) for chain in places for p, m in chain.items()}
+            for place, mention in (both for chain in places for both in chain.items()):
+                self._heads[place] = None if is_zero(place) else self.key.heads.get(mention)
             for node in self.key.empty_nodes:
                 if (place := (Zero(node.position),) * 2) in self._heads:
                     self.zeros[place] = node.stand_in(len(self.document.tokens))
@@ -49,13 +52,15 @@ class KeyDocument:
         return self._entry.coreference()
 
     def head(self, place: Place) -> Word:
+        if (head := self._heads.get(place)) is None:
+            head = self._heads[place] = self._find_head(place)
+        return head
+
+    def _find_head(self, place: Place) -> Word:
         if not self.tags:
             start, end = int(place[0]), int(place[1])
             return head_of(self.document.tokens, (start, end)) if end - start > 1 else start
-        if is_zero(place):
-            return place[0]
-        head = self._heads.get(place)
-        return self.key.guess_head(self.span(place)) if head is None else head
+        return place[0] if is_zero(place) else self.key.guess_head(self.span(place))
 
     def span(self, place: Place) -> Span:
         if isinstance(place, Span):

@@ -15,7 +15,10 @@ from corefbench.scoring.ranking import Ranking
 from corefbench.scoring.scores import Scores
 from corefbench.scoring.seed_spread import reached
 from corefbench.scoring.statistics import Sample, Spread, interval
-from corefbench.store.record import FORMAT, MACRO
+from corefbench.store.record import MACRO
+
+FORMAT = 1
+"""Of results.json. The run's record has a number of its own."""
 
 _NOT_RESULTS: Any = {
     "jobs": True,

@@ -69,7 +69,7 @@ class _FolderRun(Run):
     _checks: dict[tuple[str, Per], OutputCheck] = field(default_factory=dict)
 
     def output(self, job: JobRecord) -> Output:
-        if stored := unpack(job.key, self.contents[job.key], attention_apart=True):
+        if stored := unpack(job.key, self.contents[job.key]):
             kind = job.dataset, stored.per
             if kind not in self._checks:
                 self._checks[kind] = OutputCheck(self.tests[job.dataset], stored.per)
@@ -111,7 +111,7 @@ def _damaged(path: Path) -> CorefbenchError:
 def _read_record(path: Path) -> RunRecord:
     try:
         raw = orjson.loads(path.read_bytes())
-        if isinstance(raw, dict) and raw.get("format", FORMAT) != FORMAT:
+        if isinstance(raw, dict) and raw.get("format", FORMAT) not in (1, FORMAT):
             raise CorefbenchError(
                 f"{path} has format {raw['format']!r:.20}; upgrade corefbench to open it"
             )

@@ -1,8 +1,14 @@
-"""A job's predictions as gzipped JSON, the form that both the store and a run's folder keep."""
+"""A job's predictions as gzipped JSON, the form that both the store and a run's folder keep.
+
+Items and short documents get the same few answers again and again. So `distinct` has each
+prediction once, without its attention, and `order` has the number of each item's. `attention` has
+the three lists of `AttentionRows`.
+"""
 
 import gzip
 import hashlib
 import zlib
+from array import array
 from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
@@ -14,7 +20,7 @@ from corefbench.data.markup import Markup
 from corefbench.data.prediction import AttentionRows, Output, Prediction, Usage
 from corefbench.store import upgrade
 
-FORMAT = 1
+FORMAT = 2
 LARGEST = 1 << 30
 """The most bytes that a file may unpack to, so that a small one cannot fill the memory."""
 
@@ -28,57 +34,64 @@ class Packed(NamedTuple):
 
 
 def pack(key: str, output: Output) -> bytes:
-    return _packed(key, output, _json(output.predictions))
+    return _packed(key, output.seconds, _fields(output))
 
 
 def pack_by_content(output: Output) -> Packed:
     """For predictions that no job made. Their own hash is their key."""
-    predictions = _json(output.predictions)
-    key = hashlib.sha256(output.per.encode() + predictions).hexdigest()
-    return Packed(key, _packed(key, output, predictions))
+    said = _fields(output)
+    key = hashlib.sha256(orjson.dumps(said)).hexdigest()
+    return Packed(key, _packed(key, output.seconds, said))
 
 
-def _json(predictions: Sequence[Prediction]) -> bytes:
-    return orjson.dumps(list(map(encode, predictions)), default=list)
+def _fields(output: Output) -> dict[str, Any]:
+    numbers: dict[bytes, int] = {}
+    order, attention = [], []
+    for record in map(encode, output.predictions):
+        attention.append(record.pop("attention", ()))
+        order.append(numbers.setdefault(orjson.dumps(record, default=list), len(numbers)))
+    rows = output.attention or AttentionRows.of(attention)
+    return {
+        "per": output.per,
+        "distinct": list(map(orjson.Fragment, numbers)),
+        "order": order,
+        "attention": rows and {name: list(part) for name, part in rows._asdict().items()},
+    }
 
 
-def _packed(key: str, output: Output, predictions: bytes) -> bytes:
-    record = {"format": FORMAT, "key": key, "per": output.per, "seconds": output.seconds}
-    return compress(orjson.dumps(record | {"predictions": orjson.Fragment(predictions)}))
+def _packed(key: str, seconds: float, said: dict[str, Any]) -> bytes:
+    return compress(orjson.dumps({"format": FORMAT, "key": key, "seconds": seconds, **said}))
 
 
-def unpack(key: str, packed: bytes, attention_apart: bool = False) -> Output | None:
-    """None if it is damaged, or was packed under another key."""
+def unpack(key: str, packed: bytes) -> Output | None:
+    """None if it is damaged, or was packed under another key. Equal predictions are one object."""
     try:
-        record = orjson.loads(decompress(packed))
-    except orjson.JSONDecodeError:
+        record = upgrade.job_fields(orjson.loads(decompress(packed)))
+        per, seconds, order, rows = (record[n] for n in ("per", "seconds", "order", "attention"))
+        distinct = dict(enumerate(map(decode, record["distinct"])))
+        predictions = [distinct[number] for number in order]
+        output = Output(per, predictions, seconds, _attention(rows, order) if rows else None)
+        sound = (record["format"], record["key"], type(seconds)) == (FORMAT, key, float)
+    except (TypeError, ValueError, KeyError, AttributeError, OverflowError):
         return None
-    match record:
-        case {
-            "per": "question" | "document" as per,
-            "seconds": float(seconds),
-            "predictions": list(predictions),
-        } if (record.get("format"), record.get("key")) == (FORMAT, key):
-            try:
-                rows = [p.pop("attention", None) or () for p in predictions if attention_apart]
-                return Output(per, _decode_all(predictions), seconds, AttentionRows.of(rows))
-            except (TypeError, ValueError, KeyError, AttributeError):
-                return None
-    return None
+    return output if sound and per in ("question", "document") else None
+
+
+def _attention(rows: dict[str, Any], order: Sequence[int]) -> AttentionRows:
+    # An array refuses what is not a number of its kind.
+    hops, lengths = array("I", rows["hops"]), array("I", rows["lengths"])
+    weights = array("d", rows["weights"])
+    if (len(hops), sum(hops), sum(lengths)) != (len(order), len(lengths), len(weights)):
+        raise ValueError("its parts do not fit together")
+    if not weights:
+        raise ValueError("it has no weights")
+    return AttentionRows(hops, lengths, weights)
 
 
 def encode(prediction: Prediction) -> dict[str, Any]:
     """The fields that are not at their default."""
     both = zip(_FIELDS, _values(prediction), strict=True)
     return {name: value for (name, default), value in both if value != default}
-
-
-def _decode_all(records: list[dict[str, Any]]) -> list[Prediction]:
-    """Short documents get the same few predictions again and again, so equal ones are shared."""
-    contents = list(map(orjson.dumps, records))
-    distinct = dict(zip(contents, records, strict=True))
-    made = {content: decode(record) for content, record in distinct.items()}
-    return [made[content] for content in contents]
 
 
 def decode(record: dict[str, Any]) -> Prediction:

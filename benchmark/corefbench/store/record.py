@@ -18,7 +18,8 @@ from corefbench.store.judgements import Judgement
 from corefbench.store.packing import unpack
 from corefbench.store.papers import Paper
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 differs only in the files of its jobs."""
 MACRO = "macro"
 """What stands for the macro-average where results name a dataset."""
 Status = Literal["ok", "failed", "unsupported"]
@@ -230,7 +231,7 @@ class Run:
 
     def output(self, job: JobRecord) -> Output:
         """A finished job's predictions. Unpacked all at once, they would fill the memory."""
-        output = unpack(job.key, self.contents[job.key], attention_apart=True)
+        output = unpack(job.key, self.contents[job.key])
         assert output
         return output
 

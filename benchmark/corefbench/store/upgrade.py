@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from corefbench.data.annotation import Split
+from corefbench.data.prediction import AttentionRows
 from corefbench.formats import jsonl
 from corefbench.metrics.conventions import Choice, Scoring, scoring_of_split
 
@@ -54,6 +55,21 @@ def add_papers(record: "RunRecord", papers_for: "Callable[[RunRecord], list[Pape
     """A record from before published figures were kept gets those of the built-in suites."""
     if "papers" not in record.model_fields_set:
         record.papers = papers_for(record)
+
+
+def job_fields(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 spelt out each prediction, with its attention."""
+    if stored["format"] != 1:
+        return stored
+    given = stored["predictions"]
+    rows = AttentionRows.of([prediction.pop("attention", None) or () for prediction in given])
+    attention = rows and rows._asdict()
+    return stored | {
+        "format": 2,
+        "distinct": given,
+        "order": range(len(given)),
+        "attention": attention,
+    }
 
 
 def prediction_fields(stored: dict[str, Any]) -> dict[str, Any]:

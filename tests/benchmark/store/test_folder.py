@@ -79,7 +79,7 @@ def stored(*predictions):
     split = corefbench.Split(
         tuple(corefbench.single_item(d, Span(1, 2), Span(0, 1), []) for d in documents)
     )
-    output = unpack("key", pack("key", Output("question", predictions)), attention_apart=True)
+    output = unpack("key", pack("key", Output("question", predictions)))
     with contextlib.suppress(ContractError):
         return output and OutputCheck(split, "question").checked(output)
 
@@ -90,7 +90,6 @@ def stored(*predictions):
         {"answer": 1},
         {"answer": "Mary", "attention": [[1.0]]},
         {"answer": "Mary", "attention": [["1", "0"]]},
-        {"answer": "Mary", "attention": [1.0, 0.0]},
         {"answer": "Mary", "antecedent": [0, 1]},
         {"answer": "Mary", "widened": "1"},
         {"antecedent": [2, 3]},

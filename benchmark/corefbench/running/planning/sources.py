@@ -42,8 +42,8 @@ class Loaded:
     """Of all its splits."""
     splits: dict[str, Split]
     """Those that were asked for."""
-    works: dict[str, str]
-    """By document id: the larger text that it is a part of."""
+    works: dict[Document, str]
+    """The text that each is a part of, where its id does not say."""
     labels: dict[str, dict[Document, str]]
     files: bool = False
     """It is the user's files, and no plugin."""
@@ -69,7 +69,7 @@ class Loaded:
         return self.splits[name]
 
     def work_of(self, entry: Annotated) -> str:
-        return self.works.get(entry.document.id, entry.document.id)
+        return self.works.get(entry.document, entry.document.id)
 
     @property
     def unsplit(self) -> bool:
@@ -163,7 +163,7 @@ def _load(dataset: Dataset, name: str, source: str, wanted: Sequence[str] | None
     labels: dict[str, dict[Document, str]] = {}
     for entry in (entry for split in splits.values() for entry in split.entries):
         if (work := str(dataset.work_of(entry.document))) != entry.document.id:
-            works[entry.document.id] = work
+            works[entry.document] = work
         for label, value in dataset.document_labels(entry.document).items():
             labels.setdefault(str(label), {})[entry.document] = str(value)
     about = {

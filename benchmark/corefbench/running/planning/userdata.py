@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from corefbench.data.annotation import Annotated
+from corefbench.data.documents import Document
 from corefbench.errors import CorefbenchError
 from corefbench.formats import raw_text
 from corefbench.formats.files import read_file
@@ -29,6 +30,7 @@ class Files(Dataset):
         super().__init__()
         self._word_column = word_column
         self._language = language
+        self._file_of: dict[Document, Path] = {}
         files = data_files(path) if path.is_dir() else [path]
         files = [file for file in files if not corpus or corpus_of(file) == corpus]
         self.corpora = corpora_in(files)
@@ -52,7 +54,12 @@ class Files(Dataset):
                     raise CorefbenchError(
                         f"{file}: the document {document.id!r} is also in {first}; keep one copy"
                     )
+                self._file_of[document] = file
                 yield entry
+
+    def work_of(self, document: Document) -> str:
+        """Converters often give the documents of all files one name."""
+        return f"{self._file_of.get(document, '')}:{document.id}"
 
 
 def check_all_named(files: Iterable[Path]) -> None:

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 import corefbench
 from corefbench.store.folder import read_run
-from corefbench.store.packing import unpack
 
 SPELL = """parts => parts.map(part => part.dataset.label ? `<${part.dataset.label}>`
     : {opens: "[", closes: "]"}[part.className] ?? part.textContent).join("")"""
@@ -131,7 +130,7 @@ def test_attention_is_the_stored_one_in_every_seed(stories, opened):
             expect(page.locator("#count")).to_contain_text(f"with seed {job.seed}")
             expect(card.locator("thead th")).to_have_text(["hop 1", "hop 2"])
             shown = [float(text) for text in card.locator(".weight").all_text_contents()]
-            hops = np.array(unpack(job.key, run.contents[job.key]).predictions[7].attention)
+            hops = np.array(run.output(job).with_attention()[7].attention)
             assert shown == pytest.approx(hops.T.ravel().tolist(), abs=0.00501)
 
 

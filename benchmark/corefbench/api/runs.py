@@ -1,6 +1,5 @@
-"""What the commands do, as Python functions."""
+"""Load datasets, and run systems on them or on the user's own texts."""
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -10,18 +9,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import orjson
-
+from corefbench.api.reports import rare_collections, write_report
 from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError, clear_os_errors
-from corefbench.metrics.conventions import Asked, PerDataset
-from corefbench.parallel import available_cores
-from corefbench.plugins.registry import Pickled, Source
+from corefbench.plugins.registry import Pickled
 from corefbench.plugins.secrets import keeping_secrets
-from corefbench.reporting.changes import Changes
 from corefbench.reporting.results import Results
 from corefbench.running import own_text, resolution
-from corefbench.running.collect import collect, papers_for
+from corefbench.running.collect import collect
 from corefbench.running.defaults import DEFAULTS
 from corefbench.running.dry_run import DryRun, forecast
 from corefbench.running.executor import Executor, ThisMachine, ThisProcess
@@ -29,35 +24,17 @@ from corefbench.running.planning.plan import Plan, plan
 from corefbench.running.planning.sources import open_source
 from corefbench.running.planning.splits import first_items
 from corefbench.running.settings import Settings, combine
-from corefbench.running.workers.guard import call_plugin, in_process
-from corefbench.scoring.findings import findings_of
-from corefbench.scoring.measures import add_measures
-from corefbench.scoring.results_json import results_json
-from corefbench.scoring.scores import Cells, Scores, score_run
+from corefbench.running.workers.guard import in_process
+from corefbench.scoring.scores import Cells
 from corefbench.scoring.seed_spread import Rounds
-from corefbench.store import upgrade
 from corefbench.store.entries import STORE, Store
-from corefbench.store.folder import check_writable, prediction_files, read_run, write_folder
+from corefbench.store.folder import check_writable
 from corefbench.store.judgements import JudgementFiles
-from corefbench.store.record import Run
 
 Plugins = str | Path | type | Sequence[str | Path | type]
-_MEASURE_SECONDS = 120
-"""How long a measure may take on one dataset when the user has given no timeout."""
 
 
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Datasets are millions of objects without cycles, which the collector would keep walking."""
-    before = gc.get_threshold()
-    gc.set_threshold(2_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
-
-
-@_rare_collections()
+@rare_collections()
 def run(
     suite: str | Path | None = None,
     *,
@@ -112,7 +89,7 @@ def run(
             if files:
                 finished = replace(finished, judgements=files.judgements)
                 files.keep(settings.out)
-            return _write(score(finished, early=cells), settings.out)
+            return write_report(score(finished, early=cells), settings.out)
 
 
 def _executor(settings: Settings, planned: Plan, client: Any) -> Executor:
@@ -125,51 +102,7 @@ def _executor(settings: Settings, planned: Plan, client: Any) -> Executor:
     return Cluster(client, planned.systems, settings.workers, settings.timeout)
 
 
-@_rare_collections()
-def report(
-    folder: str | Path,
-    *,
-    scoring: PerDataset = None,
-    singletons: PerDataset = None,
-    match: PerDataset = None,
-    zeros: PerDataset = None,
-    baseline: str | None = None,
-    judgements: str | Path | Sequence[str | Path] = (),
-) -> Results:
-    """Score a run's predictions again, and rewrite its report.
-
-    A setting that is given replaces the run's own, and stays with the folder. As in `run`, a
-    mapping gives it for single datasets. `judgements` has files that judge.html saved. They are
-    added to those that the folder has.
-    """
-    with clear_os_errors():
-        finished = read_run(Path(folder))
-        upgrade.add_papers(finished.record, papers_for)
-        finished = finished.scored_as(Asked(scoring, singletons, match, zeros)).against(baseline)
-        given = [judgements] if isinstance(judgements, str | Path) else judgements
-        if any(split.raw for split in finished.tests.values()):
-            files = JudgementFiles.read(Path(folder), given)
-            finished = replace(finished, judgements=files.judgements)
-            files.keep(Path(folder))
-        elif given:
-            raise CorefbenchError(f"--judgements is for raw text, and the run in {folder} has none")
-        return _write(_score(finished, {}, None, available_cores()), Path(folder))
-
-
-@_rare_collections()
-def compare(
-    before: str | Path, after: str | Path, *, pairs: Mapping[str, str] | None = None
-) -> Changes:
-    """What changed between two runs' folders, by the tests that the report uses.
-
-    `pairs` has the second run's name for each system that was renamed.
-    """
-    with clear_os_errors():
-        call = partial(call_plugin, timeout=_MEASURE_SECONDS)
-        return Changes.between(read_run(Path(before)), read_run(Path(after)), pairs or {}, call)
-
-
-@_rare_collections()
+@rare_collections()
 def load_dataset(
     dataset: str | Path,
     split: str = "test",
@@ -242,28 +175,3 @@ def _background() -> Iterator[ThreadPoolExecutor]:
         thread.shutdown(cancel_futures=True)
     finally:
         thread.shutdown(wait=False, cancel_futures=True)
-
-
-def _score(
-    finished: Run,
-    own_measures: Mapping[str, Source],
-    timeout: float | None,
-    cores: int,
-    early: Cells | None = None,
-) -> Scores:
-    scores = score_run(finished, early, cores)
-    add_measures(scores, partial(call_plugin, timeout=timeout or _MEASURE_SECONDS), own_measures)
-    return scores
-
-
-def _write(scores: Scores, folder: Path) -> Results:
-    # Imported late, so that a run which is refused does not wait for the renderers.
-    from corefbench.reporting.render.terminal import as_text
-    from corefbench.reporting.report import report_files
-    from corefbench.reporting.sections.front import in_short
-
-    findings = findings_of(scores)
-    results = orjson.loads(orjson.dumps(results_json(scores, findings)))
-    files = prediction_files(scores.run) | report_files(scores, findings, results)
-    write_folder(folder, files, results)
-    return Results(folder, results, as_text(in_short(scores, findings)), scores)
