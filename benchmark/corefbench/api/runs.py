@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from corefbench.api.reports import rare_collections, write_report
+from corefbench.api.reports import rare_collections, scores_of, write_report
 from corefbench.data.annotation import Split
 from corefbench.errors import CorefbenchError, clear_os_errors
 from corefbench.plugins.registry import Pickled
@@ -70,7 +70,7 @@ def run(
                     return forecast(planned, executor, store, settings.fresh)
                 own = {d.name: p for d in planned.datasets if (p := d.origin.with_measures)}
                 score = partial(
-                    _score, own_measures=own, timeout=settings.timeout, cores=settings.cores
+                    scores_of, own_measures=own, timeout=settings.timeout, cores=settings.cores
                 )
                 cells = Cells()
                 with _background() as thread:

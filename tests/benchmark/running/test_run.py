@@ -1,4 +1,3 @@
-import gzip
 import json
 import shutil
 
@@ -116,13 +115,13 @@ def test_a_damaged_entry_is_recomputed(plugin, brief_report):
     assert again.accuracy.equals(first)
 
 
-def test_predictions_do_not_depend_on_the_number_of_workers(plugin, brief_report):
+def test_predictions_do_not_depend_on_the_number_of_workers(plugin, brief_report, predictions):
     guess = plugin("guess", GUESS)
     found = []
     for workers in (1, 3):
         folder = run(guess, workers=workers).folder
-        files = sorted(folder.glob("predictions/ds1/guess.*"))
-        found.append([json.loads(gzip.decompress(f.read_bytes()))["predictions"] for f in files])
+        jobs = sorted(predictions(folder).items())
+        found.append([job for name, job in jobs if name.startswith("guess.")])
         shutil.rmtree(corefbench.cache_dir() / "store")
     assert found[0] == found[1]
     assert len(found[0]) == 4

@@ -2,7 +2,9 @@
 
 import csv
 import json
+import os
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -52,8 +54,9 @@ def run(**settings):
         "split": "dev",
         "scoring": "crac",
         "predictions": {"base": "out/base", "ours": ["out/seed1", Path("out/seed2")]},
+        "debug": True,
     }
-    return corefbench.run(**defaults | settings, floors=False, debug=True, out="run")
+    return corefbench.run(**defaults | settings, floors=False, out="run")
 
 
 def conll(corpus, response):
@@ -217,3 +220,36 @@ def test_official_folds_are_pooled_and_dealt_ones_are_not_comparable(plugin, cap
     assert "not comparable" not in repr(official) + caplog.text
     assert "not comparable with published figures" in repr(run(**settings, folds=2))
     assert "--folds official" in caplog.text
+
+
+def test_reading_and_scoring_on_several_cores_changes_nothing(files, monkeypatch, caplog):
+    write("out/seed1/es_ancora.conllu", conllu("es_ancora", range(11), 0.9, 1))
+    monkeypatch.setattr("corefbench.parallel.TOKENS_PER_PROCESS", 1)
+    monkeypatch.setattr("threading.active_count", lambda: 1)
+    forks, found = [], []
+    monkeypatch.setattr(os, "fork", lambda fork=os.fork: forks.append(1) or fork())
+    for workers in (1, 3):
+        caplog.clear()
+        results = run(debug=False, workers=workers)
+        browser = re.findall(r"eF[\w+/=]{20,}", Path("run/report.html").read_text())
+        found.append(
+            (results.json["results"], results.report.read_text(), caplog.messages, browser)
+        )
+    assert len(forks) == 6
+    assert found[0] == found[1]
+    assert any("is missing" in message for message in found[0][2])
+    assert found[0][3]
+
+
+def test_documents_that_share_a_name_in_different_files_are_different_texts(workspace):
+    for number in range(6):
+        for folder, right in ("key", 1.0), ("mine", 0.6):
+            text = conllu("doc", [number], right, number)
+            write(f"{folder}/{number}.conllu", text)
+            write(f"{folder}-alike/{number}.conllu", text.replace(f"doc-{number}", "doc"))
+    intervals = []
+    for ending in ("", "-alike"):
+        write("all.conllu", "".join(map(Path.read_text, sorted(Path(f"mine{ending}").iterdir()))))
+        results = run(datasets=f"key{ending}", split="test", predictions={"mine": "all.conllu"})
+        intervals.append(results.json["results"][0]["metrics"]["conll"]["interval"])
+    assert intervals[0] == intervals[1] is not None

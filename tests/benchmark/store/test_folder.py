@@ -101,3 +101,17 @@ def test_a_stored_prediction_has_to_fit_each_document_that_shares_it(fields):
     assert output.predictions == [Prediction(answer="Mary"), sound[1]]
     assert list(map(list, output.attention)) == [[1, 0], [2], [1.0, 0.0]]
     assert not stored(*[Prediction(**fields)] * 2)
+
+
+def test_predictions_come_back_as_they_were_packed():
+    said = [
+        Prediction(answer="Mary", attention=[[0.25, 0.75], [1.0, 0.0, 0.0]]),
+        Prediction(antecedent=(0, 1), raw="Mary"),
+        Prediction(answer="Mary"),
+        Prediction(clusters=[[(0, 1), (2, 3)]], attention=[[0.5, 0.5]]),
+        Prediction(antecedent=(0, 1), raw="It is Mary."),
+    ]
+    output = unpack("key", pack("key", Output("question", said, 1.5)))
+    again = unpack("other", pack("other", output))
+    assert output.with_attention() == again.with_attention() == said
+    assert [prediction.raw for prediction in output.predictions] == [p.raw for p in said]
