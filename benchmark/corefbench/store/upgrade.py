@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from corefbench.data.annotation import Split
 from corefbench.data.prediction import AttentionRows
-from corefbench.formats import jsonl
 from corefbench.metrics.conventions import Choice, Scoring, scoring_of_split
 
 if TYPE_CHECKING:
@@ -91,6 +90,9 @@ def same_data(a: Split, b: Split, scoring: Scoring) -> bool:
 
 
 def _lines(split: Split, markup: bool) -> list[bytes]:
+    # Every worker imports this module, and none needs the readers.
+    from corefbench.formats import jsonl
+
     lines = []
     for entry in split.entries:
         document = replace(entry.document, speakers=(), conllu="")
