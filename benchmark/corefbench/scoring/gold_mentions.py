@@ -88,7 +88,7 @@ class KeyDocument:
                 if is_zero(place):
                     # One that is paired with none must not pass for a gold zero in its position.
                     twin = paired.get(mention)
-                    place = (min(twin), min(twin)) if twin else (place[0], inf)
+                    place = self.key.place(twin)[:] if twin else (place[0], inf)
                 elif (head := response.heads.get(mention)) is not None:
                     heads[place] = head
                 cluster.append(place)

@@ -132,6 +132,20 @@ def test_a_mention_that_is_not_in_the_document_breaks_the_contract(mention, mess
         list(check_predictions([Prediction([[mention]])], [entry.document], "document"))
 
 
+def test_a_zero_may_match_a_mention_that_has_a_word_before_its_zero_head():
+    rows = """
+1 Juan PROPN _ 0 _ Entity=(e1--1)
+2 el DET _ 1 _ {}
+2.1 _ PRON _ _ 1:nsubj Entity={}
+3 lo PRON Person=3|PronType=Prs 1 _ Entity=(e1--1)
+"""
+    key = write(rows=rows.format("Entity=(e1--2", "e1)"))
+    response = write("response.conllu", rows.format("_", "(e1--1)"))
+    result = results(datasets=key, predictions={"mine": response})["mine"]
+    assert (result["accuracy"]["mean"], result["metrics"]["conll"]["f1"]) == (100, 100)
+    assert {n for kind in result["error_kinds"].values() for n in kind.values()} == {0}
+
+
 PLUGINS = """
 from corefbench import DocumentSystem, Prediction, Span, System
 
