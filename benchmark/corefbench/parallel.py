@@ -10,10 +10,12 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+import traceback
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from logging.handlers import BufferingHandler
-from typing import Any, TypeVar
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple, TypeVar, cast
 
 from corefbench.errors import CorefbenchError
 
@@ -23,8 +25,13 @@ TOKENS_PER_PROCESS = 100_000
 """Fewer take less time to read or score than a process takes to start and to answer."""
 
 _log = logging.getLogger("corefbench")
-_calls: Sequence[Callable[[], Any]] = ()
-"""Set only in a fork."""
+
+
+class _Reply(NamedTuple):
+    number: int
+    result: Any
+    error: Exception | None
+    warnings: list[tuple[int, str]]
 
 
 def available_cores() -> int:
@@ -40,20 +47,13 @@ def results_of(calls: Sequence[Callable[[], T]], tokens: int, cores: int) -> Ite
     if processes < 2 or not _may_fork():
         yield from (call() for call in calls)
         return
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _start, (calls,))
-    try:
-        for result, warnings in pool.map(_call, range(len(calls))):
-            for level, message in warnings:
+    with closing(_replies(calls, processes)) as replies:
+        for reply in replies:
+            for level, message in reply.warnings:
                 _log.log(level, "%s", message)
-            if isinstance(result, CorefbenchError):
-                raise result
-            yield result
-    except BrokenProcessPool:
-        raise CorefbenchError(
-            "a process that was reading or scoring was killed; if memory ran out, give --workers 1"
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+            if reply.error:
+                raise reply.error
+            yield reply.result
 
 
 def _may_fork() -> bool:
@@ -62,27 +62,53 @@ def _may_fork() -> bool:
     return sys.platform == "linux" and alone and not multiprocessing.current_process().daemon
 
 
-def _start(calls: Sequence[Callable[[], Any]]) -> None:
-    global _calls
-    _calls = calls
-    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
-        # Ctrl-C ends it at once, and only the harness says so.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_end_with_harness, daemon=True).start()
-
-
-def _end_with_harness() -> None:
-    harness = multiprocessing.parent_process()
-    assert harness
-    harness.join()
-    os._exit(1)
-
-
-def _call(number: int) -> tuple[Any, list[tuple[int, str]]]:
-    said = BufferingHandler(sys.maxsize)
-    _log.handlers, _log.propagate = [said], False
+def _replies(calls: Sequence[Callable[[], Any]], processes: int) -> Generator[_Reply, None, None]:
+    """Each fork has a pipe of its own. A pool's shared one hangs if a writer is killed."""
+    context, forks = multiprocessing.get_context("fork"), {}
+    waiting, early = iter(range(len(calls))), {}
     try:
-        result = _calls[number]()
-    except CorefbenchError as error:
-        result = error
-    return result, [(record.levelno, record.getMessage()) for record in said.buffer]
+        for _ in range(processes):
+            pipe, far_end = context.Pipe()
+            with far_end:
+                fork = context.Process(target=_serve, args=(calls, far_end, pipe), daemon=True)
+                fork.start()
+            forks[pipe] = fork
+            pipe.send(next(waiting))
+        for number in range(len(calls)):
+            while number not in early:
+                for ready in cast(list[Connection], wait(forks)):
+                    reply = ready.recv()
+                    early[reply.number] = reply
+                    if (following := next(waiting, None)) is not None:
+                        ready.send(following)
+            yield early.pop(number)
+    except (EOFError, OSError) as error:
+        raise CorefbenchError(
+            "a process for reading or scoring was lost; if memory ran out, give --workers 1"
+        ) from error
+    finally:
+        for pipe, fork in forks.items():
+            fork.kill()
+            fork.join()
+            pipe.close()
+
+
+def _serve(calls: Sequence[Callable[[], Any]], pipe: Connection, harness_end: Connection) -> None:
+    """Until the harness has gone. It is the harness that answers Ctrl-C."""
+    harness_end.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(EOFError, OSError):
+        while True:
+            number, said = pipe.recv(), BufferingHandler(sys.maxsize)
+            _log.handlers, _log.propagate = [said], False
+            result = None
+            error: Exception | None = None
+            try:
+                result = calls[number]()
+            except CorefbenchError as fault:
+                error = fault
+            except Exception as fault:
+                fault.add_note(traceback.format_exc())
+                error = fault
+            warnings = [(record.levelno, record.getMessage()) for record in said.buffer]
+            pipe.send(_Reply(number, result, error, warnings))

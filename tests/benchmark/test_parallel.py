@@ -1,4 +1,5 @@
 import logging
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -57,13 +58,22 @@ def test_a_process_that_is_killed_is_an_error_in_one_line(alone):
         list(parallel.results_of([partial(signal.raise_signal, signal.SIGKILL)] * 2, MUCH, 2))
 
 
+def test_an_error_waits_for_no_other_call(alone):
+    with pytest.raises(ZeroDivisionError):
+        list(parallel.results_of([lambda: 1 / 0, signal.pause], MUCH, 2))
+    assert not multiprocessing.active_children()
+
+
 def test_no_process_outlives_the_harness(all_end):
     code = f"""
 import os, time
 from corefbench.parallel import results_of
-list(results_of([lambda: (os.write(1, b"%d\\n" % os.getpid()), time.sleep(600))] * 2, {MUCH}, 2))
+list(results_of([lambda: (os.write(1, b"%d\\n" % os.getpid()), time.sleep(0.2))] * 9999, {MUCH}, 2))
 """
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as harness:
-        forks = [psutil.Process(int(harness.stdout.readline())) for _ in range(2)]
+        pids = set()
+        while len(pids) < 2:
+            pids.add(int(harness.stdout.readline()))
+        forks = list(map(psutil.Process, pids))
         harness.kill()
     all_end(forks)

@@ -88,7 +88,8 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
     chains = given.markup if given.clusters is None else given.clusters
     if (chains is not None) + (given.antecedent is not None) + (given.answer is not None) > 1:
         said = [name for name in _ANSWERS if getattr(given, name) is not None]
-        said += ["markup"] * (chains is not given.clusters)
+        if given.clusters is None and given.markup is not None:
+            said.append("markup")
         raise ValueError(f"it has {' and '.join(said)}; give only one of them")
     if per == "document" and (given.antecedent is not None or given.answer is not None):
         raise ValueError("a DocumentSystem is asked no question; give clusters")

@@ -200,21 +200,22 @@ class Once(Generic[T]):
 
     def __init__(self, judge: Callable[[int, Prediction], T]) -> None:
         self._judge = judge
-        self._numbers: dict[bytes, int] = {}
-        self._found: dict[int, T] = {}
+        self._found: dict[bytes, dict[int, T]] = {}
+        """By what was said, and by the item or document that it was said of."""
 
     def of(self, predictions: Sequence[Prediction]) -> list[T]:
-        size, ids = len(predictions), list(map(id, predictions))
-        distinct = dict(zip(ids, predictions, strict=True))
-        offsets = {key: size * self._number(prediction) for key, prediction in distinct.items()}
-        keys = [offsets[key] + place for place, key in enumerate(ids)]
-        for key in [key for key in keys if key not in self._found]:
-            self._found[key] = self._judge(key % size, predictions[key % size])
-        return [self._found[key] for key in keys]
-
-    def _number(self, prediction: Prediction) -> int:
-        said = orjson.dumps(_judged_fields(prediction), default=list)
-        return self._numbers.setdefault(said, len(self._numbers))
+        distinct = {id(prediction): prediction for prediction in predictions}
+        known = {
+            identity: self._found.setdefault(orjson.dumps(_judged_fields(one), default=list), {})
+            for identity, one in distinct.items()
+        }
+        judged = []
+        for number, prediction in enumerate(predictions):
+            found = known[id(prediction)]
+            if number not in found:
+                found[number] = self._judge(number, prediction)
+            judged.append(found[number])
+        return judged
 
 
 def _verdicts(

@@ -4,7 +4,7 @@ docs/reference/errors.md has the rules by which errors are mended.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
@@ -63,8 +63,9 @@ class Paired:
         scoring: Scoring,
     ) -> "Paired":
         """`errors` tells which of the mentions that the scorer leaves over are wrong spans."""
-        columns: list[list[int]] = [[] for _ in fields(cls)]
-        chains, gold_types, clusters, matches, meants, types = columns
+        chains: list[int] = []
+        gold_types: list[int] = []
+        clusters, matches, meants, types = [], [], [], []
         chain_numbers, cluster_numbers = count(), count()
         for view, pair, found in zip(views, pairs, errors, strict=True):
             key, response, twins = pair.key, pair.response, _matched(pair, scoring)
@@ -88,6 +89,7 @@ class Paired:
                         # A mention with the wrong gap or head is in the right place.
                         meants.append(unfound.pop(gold_place.get(place, place), NONE))
                         types.append(_type_number(view, place))
+        columns = chains, gold_types, clusters, matches, meants, types
         return cls(*(np.array(column, np.int64) for column in columns))
 
     def chain_of(self, gold: Numbers) -> Numbers:

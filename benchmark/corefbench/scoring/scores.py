@@ -1,6 +1,6 @@
 """The scores of a whole run."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -174,8 +174,9 @@ def _judged(run: Run, cell: Cell) -> Cell:
 
 def _scores_of(run: Run, cell: Cell) -> dict[str, Any]:
     """The fields that judging fills in."""
-    judged = vars(_judged(run, cell))
-    return {name: judged[name] for name in judged.keys() - {"system", "items", "jobs"}}
+    judged = _judged(run, cell)
+    filled = {one.name for one in fields(Cell)} - {"system", "items", "jobs"}
+    return {name: getattr(judged, name) for name in filled}
 
 
 def score_run(run: Run, early: Cells | None = None, cores: int = 1) -> Scores:

@@ -19,6 +19,7 @@ import orjson
 from corefbench.data.markup import Markup
 from corefbench.data.prediction import AttentionRows, Output, Prediction, Usage
 from corefbench.store import upgrade
+from corefbench.store.contents import digest
 
 FORMAT = 2
 LARGEST = 1 << 30
@@ -31,17 +32,20 @@ _values = attrgetter(*(name for name, _ in _FIELDS))
 class Packed(NamedTuple):
     key: str
     content: bytes
+    sha256: str
+    """Of the predictions alone."""
 
 
 def pack(key: str, output: Output) -> bytes:
     return _packed(key, output.seconds, _fields(output))
 
 
-def pack_by_content(output: Output) -> Packed:
-    """For predictions that no job made. Their own hash is their key."""
+def pack_by_content(job: str, output: Output) -> Packed:
+    """For predictions that were made elsewhere. `job` tells two with the same content apart."""
     said = _fields(output)
-    key = hashlib.sha256(orjson.dumps(said)).hexdigest()
-    return Packed(key, _packed(key, output.seconds, said))
+    sha256 = hashlib.sha256(orjson.dumps(said)).hexdigest()
+    key = digest([sha256, job])
+    return Packed(key, _packed(key, output.seconds, said), sha256)
 
 
 def _fields(output: Output) -> dict[str, Any]:

@@ -253,3 +253,13 @@ def test_documents_that_share_a_name_in_different_files_are_different_texts(work
         results = run(datasets=f"key{ending}", split="test", predictions={"mine": "all.conllu"})
         intervals.append(results.json["results"][0]["metrics"]["conll"]["interval"])
     assert intervals[0] == intervals[1] is not None
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_damaged_job_is_named_though_another_has_the_same_predictions(files, seed):
+    shutil.copytree("out/base", "out/copy")
+    run(predictions={"same": ["out/base", "out/copy"]})
+    damaged = f"run/predictions/en_gum/same.seed{seed}.json.gz"
+    Path(damaged).write_text("junk")
+    with pytest.raises(corefbench.CorefbenchError, match=f"{damaged} is damaged"):
+        corefbench.report("run")

@@ -36,11 +36,11 @@ class Answers:
     unread: Sequence[Path] = ()
     """The other files in their folder that are not another dataset's."""
 
-    def read(self) -> Packed:
+    def read(self, job: str) -> Packed:
         output = _read_parts(self.files, self.dataset, self.reading)
         if self.unread and _copies_the_key(output, self.dataset):
             _refuse_if_any_answers(self.unread, self.files[0], self.dataset, self.reading)
-        return pack_by_content(output)
+        return pack_by_content(job, output)
 
 
 def _read_file(path: Path, dataset: PlannedDataset, reading: Reading) -> Output:

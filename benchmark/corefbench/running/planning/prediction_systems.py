@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from corefbench.errors import CorefbenchError, unknown
@@ -50,10 +51,16 @@ def systems_from_files(
                 )
             found[name][dataset] = [seed.get(dataset) for seed in seeds]
         paths.setdefault(name, []).extend(files)
-    every = [a for system in found.values() for seeds in system.values() for a in seeds if a]
-    tokens = sum(answers.dataset.whole_test.tokens for answers in every)
-    read = results_of([answers.read for answers in every], tokens, cores)
-    packed = dict(zip(every, read, strict=True))
+    jobs = {
+        answers: repr((name, dataset, seed))
+        for name, system in found.items()
+        for dataset, seeds in system.items()
+        for seed, answers in enumerate(seeds)
+        if answers
+    }
+    tokens = sum(answers.dataset.whole_test.tokens for answers in jobs)
+    calls = [partial(answers.read, job) for answers, job in jobs.items()]
+    packed = dict(zip(jobs, results_of(calls, tokens, cores), strict=True))
     for name, system in found.items():
         ready = {d: [packed[a] if a else None for a in seeds] for d, seeds in system.items()}
         named = {d: [str(f) for a in seeds if a for f in a.files] for d, seeds in system.items()}
@@ -64,7 +71,7 @@ def systems_from_files(
             files=named,
             pretrained_on="data that its file does not name",
             deterministic=all(len(seeds) == 1 for seeds in ready.values()),
-            sha256=digest({d: [seed and seed.key for seed in seeds] for d, seeds in ready.items()}),
+            sha256=digest({d: [s and s.sha256 for s in seeds] for d, seeds in ready.items()}),
         )
         yield PlannedSystem(record, ready=ready)
 
