@@ -22,9 +22,9 @@ from corefbench.data.annotation import Split
 from corefbench.data.documents import Span
 from corefbench.data.items import THIRD_PERSON, with_pronouns
 from corefbench.scoring.answer_key import Items
-from corefbench.scoring.cell import judge_outputs
 from corefbench.scoring.estimate import Estimate, Opinion, estimate, strata_from
 from corefbench.scoring.gold_mentions import KeyDocument, Mentions
+from corefbench.scoring.outputs import judge_outputs
 from corefbench.scoring.pronouns import Pronoun, asking_order, pronouns_of, shuffled
 from corefbench.store.folder import read_run
 from corefbench.store.judgements import Judgement, Phrase

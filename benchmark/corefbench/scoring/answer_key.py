@@ -3,14 +3,12 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from itertools import count
-from operator import attrgetter
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
 from corefbench.data.annotation import Split
@@ -28,8 +26,6 @@ from corefbench.scoring.statistics import Sample
 from corefbench.store import upgrade
 from corefbench.store.record import DatasetRecord
 
-T = TypeVar("T")
-_judged_fields = attrgetter("clusters", "antecedent", "answer", "error", "markup")
 LENGTH = "length in tokens"
 PREFIX = "start of the name"
 Groups = dict[str, list[int]]
@@ -193,29 +189,6 @@ class Items:
         """With whether it is right by anchored accuracy, if that is known without other items."""
         verdict = self.judges[number].verdict(prediction)
         return verdict, self.anchors.of_answer(number, prediction, verdict)
-
-
-class Once(Generic[T]):
-    """Seeds mostly agree on an item or a short document, so each of its answers is judged once."""
-
-    def __init__(self, judge: Callable[[int, Prediction], T]) -> None:
-        self._judge = judge
-        self._found: dict[bytes, dict[int, T]] = {}
-        """By what was said, and by the item or document that it was said of."""
-
-    def of(self, predictions: Sequence[Prediction]) -> list[T]:
-        distinct = {id(prediction): prediction for prediction in predictions}
-        known = {
-            identity: self._found.setdefault(orjson.dumps(_judged_fields(one), default=list), {})
-            for identity, one in distinct.items()
-        }
-        judged = []
-        for number, prediction in enumerate(predictions):
-            found = known[id(prediction)]
-            if number not in found:
-                found[number] = self._judge(number, prediction)
-            judged.append(found[number])
-        return judged
 
 
 def _verdicts(

@@ -19,10 +19,8 @@ class Attention:
     """By seed and item: whether some hop's argmax is the antecedent's sentence."""
 
     @classmethod
-    def of(cls, sentences: NDArray[np.int64], seeds: Sequence[Floats | None]) -> "Attention | None":
+    def of(cls, sentences: NDArray[np.int64], seeds: Sequence[Floats | None]) -> "Attention":
         """`seeds` has what `credits_of` gave for each seed that has attention."""
-        if all(seed is None for seed in seeds):
-            return None
         credits = np.array([np.zeros((len(sentences), 3)) if s is None else s for s in seeds])
         total = (sentences >= 0).sum() or 1
         any_hop, last_hop, argmax = map(Spread, (100 * credits.sum(axis=1).T / total).tolist())

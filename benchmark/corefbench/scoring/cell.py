@@ -9,20 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corefbench.data.prediction import OUTCOMES, Output, Prediction, Usage, Verdict
+from corefbench.data.prediction import OUTCOMES, Usage, Verdict
 from corefbench.metrics import conll_f1
-from corefbench.metrics.matching import comparable
-from corefbench.scoring.answer_key import Items, Once
-from corefbench.scoring.attention import Attention, Weights, credits_of
+from corefbench.scoring.answer_key import Items
+from corefbench.scoring.attention import Attention
 from corefbench.scoring.clusters import (
     STRAY,
     ClusterScores,
     Scored,
-    SeedCounts,
-    links_only,
     singleton_shares,
 )
-from corefbench.scoring.diagnosis import Diagnosis, diagnose_seed
+from corefbench.scoring.diagnosis import Diagnosis
 from corefbench.scoring.distance import PredictedDistance, distances_of
 from corefbench.scoring.statistics import Sample, Spread, by_text
 from corefbench.scoring.trace import Trace
@@ -175,75 +172,3 @@ def unlike_the_key(cells: Sequence[Cell]) -> list[Cell]:
     """The systems that have singletons where the key has none, or none where it has some."""
     shares = [(cell, *singleton_shares(cell.clusters)) for cell in cells if cell.clusters]
     return [cell for cell, key, given in shares if (key > STRAY) != (given > STRAY)]
-
-
-def judge_outputs(
-    system: SystemRecord, items: Items, jobs: list[JobRecord], outputs: Iterable[Output]
-) -> Cell:
-    """`outputs` has one for each job, and is read only if every job finished."""
-    cell = Cell(system, items, jobs)
-    if cell.problem:
-        return cell
-    credits, counts, linked, diagnosed = [], [], [], []
-    alignment: Counter[str] = Counter()
-    errors: Counter[tuple[str, str, bool]] = Counter()
-    answers, documents = Once(items.judge_answer), Once(items.judge_document)
-    chained = 0
-    for output in outputs:
-        predictions = output.predictions
-        if output.per == "question":
-            weights = output.attention and Weights.of(output.attention)
-            credits.append(credits_of(weights, items.antecedent_sentences) if weights else None)
-            answered = answers.of(predictions)
-            verdicts = [verdict for verdict, _ in answered]
-            cell.anchored.append(items.anchors.followed([hit for _, hit in answered], verdicts))
-            trace = Trace.of_answers(items, predictions, weights)
-        else:
-            if items.split.complete:
-                responses = [prediction.coreference() for prediction in predictions]
-                judged = list(
-                    map(items.judge_document, range(len(responses)), predictions, responses)
-                )
-                pairs = comparable(items.keys, responses)
-                counts.append(SeedCounts.of(items.split.entries, predictions, pairs, items.scoring))
-                if not system.aside:
-                    linked.append(links_only(pairs, items.scoring))
-                    found = [document.errors for document in judged]
-                    diagnosed.append(diagnose_seed(items.views, pairs, found, items.scoring))
-            else:
-                judged = documents.of(predictions)
-            chained += 1
-            verdicts = [verdict for document in judged for verdict in document.verdicts]
-            errors.update([(e.kind, e.type, e.scored) for one in judged for e in one.errors])
-            cell.anchored.append([hit for document in judged for hit in document.anchored])
-            trace = Trace.of_documents(judged)
-        cell.verdicts.append(verdicts)
-        if not system.aside:
-            cell.traces.append(trace)
-        _add_remarks(cell, predictions)
-        alignment["widened"] += sum([p.widened for p in predictions])
-        alignment["unaligned"] += sum([p.unaligned for p in predictions])
-    cell.alignment = {name: total / len(jobs) for name, total in alignment.items()}
-    cell.attention = Attention.of(items.antecedent_sentences, credits)
-    if chained:
-        cell.errors = {}
-        for (kind, type, scored), total in errors.items():
-            (cell.errors if scored else cell.unscored)[kind, type] = total / chained
-    if counts:
-        cell.clusters = ClusterScores.of(counts, items.works)
-        cell.metrics |= cell.clusters.summary
-    if diagnosed:
-        cell.metrics["links_only"] = {"f1": float(np.mean(linked))}
-        cell.diagnosis = Diagnosis.of(diagnosed)
-    return cell
-
-
-def _add_remarks(cell: Cell, predictions: Sequence[Prediction]) -> None:
-    """What one seed's predictions tell besides their answers."""
-    cell.asked = len(predictions)
-    cell.choices.append({i: p.choices for i, p in enumerate(predictions) if p.choices})
-    cell.spending.add([usage for p in predictions for usage in p.usage])
-    cell.failures.update([p.error for p in predictions if p.error is not None])
-    replies, prompts = [p.raw for p in predictions], [p.prompt for p in predictions]
-    cell.replies.append(replies if replies.count(None) < len(replies) else [])
-    cell.prompts.append(prompts if any(prompts) else [])

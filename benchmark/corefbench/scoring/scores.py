@@ -7,8 +7,9 @@ from typing import Any
 from corefbench.metrics.conventions import Scoring, signature_of
 from corefbench.parallel import results_of
 from corefbench.scoring.answer_key import Items
-from corefbench.scoring.cell import Cell, judge_outputs, unlike_the_key
+from corefbench.scoring.cell import Cell, unlike_the_key
 from corefbench.scoring.macro_average import Macro, macro_average, macro_groups
+from corefbench.scoring.outputs import judge_outputs
 from corefbench.scoring.pronouns import RawText
 from corefbench.scoring.ranking import (
     TITLES,

@@ -6,8 +6,8 @@ from corefbench import Document, Prediction, Span, Split, annotate, single_item
 from corefbench.data.prediction import Output
 from corefbench.metrics.conventions import Scoring
 from corefbench.scoring.answer_key import Items
-from corefbench.scoring.cell import judge_outputs
 from corefbench.scoring.distance import Bins
+from corefbench.scoring.outputs import judge_outputs
 from corefbench.store.record import DatasetRecord, JobRecord, SystemRecord
 
 TEXT = (
