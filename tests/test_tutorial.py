@@ -27,7 +27,7 @@ def follow(more=""):
             for step in re.split(r"^\$ ", text.replace(" \\\n", " "), flags=re.MULTILINE)[1:]:
                 command, *quoted = step.splitlines()
                 done = subprocess.run(
-                    command.replace(" gum ", f" gum {more} "),
+                    command.replace(" gum ", f" gum {more} ").replace(" run ", " run --workers 1 "),
                     shell=True,
                     capture_output=True,
                     text=True,
@@ -54,7 +54,7 @@ def corpus(workspace, shared_data, monkeypatch):
 
 
 def test_the_tutorial_leads_to_a_table_of_three_systems(corpus):
-    *_, (_, _, table) = follow("--limit 12")
+    *_, (_, _, table) = follow("--limit 12 --set gum.genres=news")
     assert re.findall(r"^(mine|span-ranker-pre|theirs)\b", table, re.MULTILINE) == [
         "mine",
         "span-ranker-pre",

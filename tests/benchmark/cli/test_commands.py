@@ -11,7 +11,7 @@ from corefbench.reporting.text import Strong
 
 def test_the_main_job_in_small(all_pages, cli, workspace):
     arguments = ["--systems", "memn2n,cort-like", "--datasets", "ds3", "--seeds", 1]
-    done = cli("run", *arguments, "--set", "memn2n.epochs=15", "--limit", 400)
+    done = cli("run", *arguments, "--set", "memn2n.epochs=15", "--limit", 400, "--workers", 1)
     assert done.returncode == 0, done.stderr
     assert done.stdout.rstrip().endswith("reports/latest/report.md")
     folder = workspace / "reports" / "latest"

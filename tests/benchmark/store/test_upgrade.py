@@ -63,6 +63,7 @@ def test_the_same_files_and_the_exported_model_give_the_same_hashes_and_scores(w
         scoring="conll",
         floors=False,
         quiet=True,
+        workers=1,
         out="new",
     )
     written, found = scores(json.loads(Path("run/results.json").read_text())), scores(results.json)
