@@ -91,7 +91,7 @@ def read_run(folder: Path) -> Run:
             tests[dataset.name] = _test_split(path, contents[dataset.test_sha256], dataset)
         for job in record.jobs:
             if _log_file(job) in ours:
-                job.output = (folder / _log_file(job)).read_text("utf-8", "replace")
+                job.output = (folder / _log_file(job)).read_bytes().decode(errors="replace")
             if job.status == "ok":
                 contents[job.key] = _read(folder / _job_file(job))
     upgrade.add_choices(record, tests)

@@ -115,3 +115,11 @@ def test_predictions_come_back_as_they_were_packed():
     again = unpack("other", pack("other", output))
     assert output.with_attention() == again.with_attention() == said
     assert [prediction.raw for prediction in output.predictions] == [p.raw for p in said]
+
+
+def test_report_leaves_a_jobs_log_as_it_was(quick, says):
+    quick(says("mine", "'Mary'", before="print('10%', end=chr(13)); print('100%')"))
+    (log,) = Path("out/logs").rglob("*.log")
+    assert log.read_bytes() == b"10%\r100%\n"
+    corefbench.report("out")
+    assert log.read_bytes() == b"10%\r100%\n"
