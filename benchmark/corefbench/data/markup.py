@@ -55,7 +55,7 @@ class Markup:
     def from_json(cls, record: dict[str, Any]) -> "Markup":
         return cls(
             tuple(
-                tuple([Mention(tuple(m["words"]), m["head"]) for m in chain])
+                tuple(Mention(tuple(m["words"]), m["head"]) for m in chain)
                 for chain in record["chains"]
             ),
             empty_nodes_from_json(record["empty_nodes"]),
@@ -97,9 +97,9 @@ def markup_of(coreference: Coreference, tags: Sequence[str] = ()) -> Markup:
     def spelled(mention: Extent) -> Mention:
         words = range(*mention) if isinstance(mention, Span) else map(position_of, sorted(mention))
         head = coreference.heads.get(mention)
-        return Mention(tuple(words), float(head) if isinstance(head, Zero) else head)
+        return Mention(tuple(words), None if head is None else position_of(head))
 
-    chains = tuple([tuple(map(spelled, chain)) for chain in coreference.chains])
+    chains = tuple(tuple(map(spelled, chain)) for chain in coreference.chains)
     return Markup(chains, tuple(coreference.empty_nodes), tuple(coreference.parents), tuple(tags))
 
 

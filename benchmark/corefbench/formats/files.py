@@ -172,10 +172,11 @@ def read_parts(
     keys: Sequence[FileDocument],
     needed: int | None = None,
     reading: Reading = AS_WRITTEN,
+    text: str | None = None,
 ) -> list[FileDocument | None]:
-    """As `read_responses`, where each file has some of the documents."""
+    """As `read_responses`, where each file has some of the documents. `text` is a lone file's."""
     if len(files) == 1:
-        return read_responses(files[0], keys, needed, reading)
+        return read_responses(files[0], keys, needed, reading, text)
     found: dict[int, FileDocument] = {}
     for file in files:
         for k, given in enumerate(read_responses(file, keys, None, replace(reading, part=True))):
@@ -221,11 +222,9 @@ def read_response(
     items = not any(entry.complete for entry in entries)
     reading = replace(reading, own_tokens=items or any(entry.own_tokens for entry in entries))
     files = path if isinstance(path, list) else [Path(path)]
-    if files[1:]:
-        found = read_parts(files, keys, needed, reading)
-        return predictions_of(found, f"its document is in no file beside {files[0]}")
-    found = read_responses(files[0], keys, needed, reading, text)
-    return predictions_of(found, f"its document is not in {files[0]}")
+    where = f"in no file beside {files[0]}" if files[1:] else f"not in {files[0]}"
+    found = read_parts(files, keys, needed, reading, text)
+    return predictions_of(found, f"its document is {where}")
 
 
 def write_file(path: str | PathLike[str], entries: Iterable[Annotated], format: str) -> None:

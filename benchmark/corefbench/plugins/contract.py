@@ -85,13 +85,12 @@ def _checked(given: object, document: Document, per: Per) -> Prediction:
     """The same prediction in plain values, with spans of tokens."""
     if not isinstance(given, Prediction):
         raise TypeError(f"it is a {type(given).__name__}; wrap it in corefbench.Prediction")
-    chains = given.markup if given.clusters is None else given.clusters
-    if (chains is not None) + (given.antecedent is not None) + (given.answer is not None) > 1:
-        said = [name for name in _ANSWERS if getattr(given, name) is not None]
-        if given.clusters is None and given.markup is not None:
-            said.append("markup")
+    said = [name for name in _ANSWERS if getattr(given, name) is not None]
+    if given.markup is not None and given.clusters is None:
+        said.append("markup")
+    if len(said) > 1:
         raise ValueError(f"it has {' and '.join(said)}; give only one of them")
-    if per == "document" and (given.antecedent is not None or given.answer is not None):
+    if per == "document" and ("antecedent" in said or "answer" in said):
         raise ValueError("a DocumentSystem is asked no question; give clusters")
     if given.answer is not None and not isinstance(given.answer, str):
         raise TypeError(f"the answer {given.answer!r} is not a string; give the word")

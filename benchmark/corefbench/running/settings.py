@@ -25,7 +25,6 @@ from corefbench.metrics.conventions import (
     Zeros,
     by_dataset,
 )
-from corefbench.parallel import available_cores
 from corefbench.plugins.secrets import COMMAND, shown_command
 from corefbench.running.defaults import DEFAULTS
 from corefbench.store.papers import Paper
@@ -187,6 +186,9 @@ class Settings(pydantic.BaseModel):
     @property
     def cores(self) -> int:
         """How many of this machine's to use."""
+        # Every command imports this module, and few need multiprocessing.
+        from corefbench.parallel import available_cores
+
         if self.debug and not self.dry_run:
             return 1
         return self.workers if self.workers and self.scheduler is None else available_cores()

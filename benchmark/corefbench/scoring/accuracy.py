@@ -12,7 +12,7 @@ from corefbench.data.mentions import Place, Zero, head_of, is_zero
 from corefbench.data.prediction import CATAPHORA, NO_DISTANCE, Outcome, Prediction, Verdict
 from corefbench.scoring.gold_mentions import Groups, KeyDocument, Mentions
 
-_verdict = lru_cache(maxsize=1 << 14)(Verdict)
+_shared_verdict = lru_cache(maxsize=1 << 14)(Verdict)
 """Few verdicts differ. Shared, they take less memory and are quicker to go through."""
 
 
@@ -72,7 +72,12 @@ class Judge:
     def _judge(self, clusters: Sequence[Sequence[Place]]) -> Verdict:
         """An anaphor that is put in several clusters belongs to their union."""
         if self.complete:
-            return self._judge_choice(self._nearest(clusters))
+            choice = self._nearest(clusters)
+            if choice is None:
+                return self._verdict("none", None)
+            hit = choice < self.anaphor and self.in_chain(choice)
+            return self._verdict("correct" if hit else "wrong", choice)
+
         others: set[Place] = set().union(*clusters)
         others.discard(self.anaphor)
         # Gold distance is measured to annotated mentions, so predicted distance is too.
@@ -88,18 +93,11 @@ class Judge:
             outcome = "wrong" if others else "none"
         return self._verdict(outcome, self._nearest([sorted(annotated or others)]), rivals)
 
-    def _judge_choice(self, choice: Place | None) -> Verdict:
-        """In a complete document, the nearest mention decides."""
-        if choice is None:
-            return _verdict("none")
-        right = choice < self.anaphor and self.in_chain(choice)
-        return self._verdict("correct" if right else "wrong", choice)
-
     def _verdict(self, outcome: Outcome, choice: Place | None, rivals: int = 0) -> Verdict:
         if choice is None:
-            return _verdict(outcome)
+            return _shared_verdict(outcome)
         span = self.mentions.view.span(choice)
-        return _verdict(outcome, self._distance(choice), span, "", rivals, is_zero(choice))
+        return _shared_verdict(outcome, self._distance(choice), span, "", rivals, is_zero(choice))
 
     def _judge_antecedent(self, span: tuple[int, int]) -> Verdict:
         if span not in self._verdicts:
@@ -116,14 +114,14 @@ class Judge:
             if choice := self._nearest([named]):
                 break
         if choice is None and self.antecedent:
-            return _verdict("wrong", said=answer)
+            return _shared_verdict("wrong", said=answer)
         chosen: list[Sequence[Place]] = []
         if choice and self.mentions.names:
             chosen = [self.mentions.meant(choice)]
         elif choice:
             chosen = [[self.mentions.zero_at.get(choice, choice)]]
         outcome, distance, span, _, rivals, zero = self._judge(chosen)
-        return _verdict(outcome, distance, span, answer, rivals, zero)
+        return _shared_verdict(outcome, distance, span, answer, rivals, zero)
 
     def in_chain(self, place: Place) -> bool:
         return bisect_left(self.chain, place) < bisect_right(self.chain, place)

@@ -5,7 +5,7 @@ Resolution" (2013). docs/reference/errors.md has the rules.
 """
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from corefbench.data.annotation import Annotated
 from corefbench.data.items import THIRD_PERSON
@@ -13,8 +13,6 @@ from corefbench.data.mentions import Place, Zero, is_zero
 from corefbench.metrics import without_repeats
 from corefbench.metrics.conventions import Scoring
 from corefbench.scoring.gold_mentions import KeyDocument, Mentions, Predicted
-
-M = TypeVar("M")
 
 WRONG_SPAN, SPLIT, MERGED = "wrong span", "split entity", "merged entity"
 EXTRA = ("extra mention", "extra entity")
@@ -73,9 +71,9 @@ def find_errors(
                 errors.append(error(WRONG_SPAN, meant, not free, span))
         if entry.complete:
             paired = cluster.keys() & predicted.keys() | {e.given for e in errors if e.given}
-            extra = unpaired(chains, paired, EXTRA)
+            extra = _unpaired(chains, paired, EXTRA)
             errors += [error(kind, span, span not in dropped_given) for span, kind in extra]
-    missing = unpaired(view.chains, cluster, MISSING)
+    missing = _unpaired(view.chains, cluster, MISSING)
     errors += [error(kind, span, span not in dropped_gold) for span, kind in missing]
     in_chains = cluster.keys() & entity.keys()
     errors += [error(SPLIT, span) for span in _new_parts(in_chains, entity, cluster)]
@@ -83,9 +81,9 @@ def find_errors(
     return errors
 
 
-def unpaired(
-    chains: Iterable[Sequence[M]], paired: Container[M], kinds: tuple[str, str]
-) -> Iterator[tuple[M, str]]:
+def _unpaired(
+    chains: Iterable[Sequence[Place]], paired: Container[Place], kinds: tuple[str, str]
+) -> Iterator[tuple[Place, str]]:
     """The mentions that the other side lacks. `kinds` is `EXTRA` or `MISSING`."""
     mention, entity = kinds
     for chain in chains:

@@ -8,7 +8,7 @@ import corefbench
 from corefbench import CorefbenchError, Prediction, Span
 from corefbench.data.prediction import Output
 from corefbench.plugins.contract import ContractError, OutputCheck
-from corefbench.store.packing import pack, unpack
+from corefbench.store.packing import compress, pack, unpack
 
 SILENT = "def predict(self, questions): return [Prediction() for _ in questions]"
 
@@ -101,6 +101,13 @@ def test_a_stored_prediction_has_to_fit_each_document_that_shares_it(fields):
     assert output.predictions == [Prediction(answer="Mary"), sound[1]]
     assert list(map(list, output.attention)) == [[1, 0], [2], [1.0, 0.0]]
     assert not stored(*[Prediction(**fields)] * 2)
+
+
+@pytest.mark.parametrize(("attention", "sound"), [([[1.0, 0.0]], True), ([1.0, 0.0], False)])
+def test_attention_in_format_1_has_to_be_rows(attention, sound):
+    job = {"format": 1, "key": "key", "per": "question", "seconds": 0.0}
+    job["predictions"] = [{"answer": "Mary", "attention": attention}]
+    assert bool(unpack("key", compress(json.dumps(job).encode()))) == sound
 
 
 def test_predictions_come_back_as_they_were_packed():
